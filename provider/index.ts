@@ -1,0 +1,14 @@
+// The entry that the stub in Pulumi's state loads, in the provider process.
+import * as pulumi from "@pulumi/pulumi";
+import { lifecycle } from "./lifecycle/lifecycle";
+import { type Log, Run } from "./lifecycle/run";
+
+/** One provider serves a whole run of one stack. */
+export function createProvider(): pulumi.dynamic.ResourceProvider {
+  // The engine starts the process with its own address as the argument, and with the stack's config in the environment.
+  pulumi.runtime.resetOptions("", "", 1, process.argv[2] ?? "", "", false, "");
+  return lifecycle(new Run({ config: pulumi.runtime.allConfig(), env: process.env, log }));
+}
+
+const log: Log = (severity, urn, text) =>
+  pulumi.log[severity === "warning" ? "warn" : "info"](text, new pulumi.DependencyResource(urn));

@@ -1,0 +1,105 @@
+// What we keep in Pulumi's state. Released shapes must open in every later release: migrate them in `opened`.
+import { Refusal } from "../errors";
+import type { Address, Target } from "../cloud";
+import type { ProviderArguments } from "../context";
+import type { Grant } from "../plan/grant";
+import type { Secrets } from "../plan/mask";
+import type { Plan } from "../plan/plan";
+import type { Tenure } from "../plan/planner";
+
+const FORMAT = 1;
+/** Our part of a resource's inputs and outputs. The engine does not display names that start with two underscores. */
+export const OWN_KEY = "__exactIam";
+
+export type Properties = Readonly<Record<string, unknown>>;
+
+/** What a resource holds on its target: enough to refresh and delete it with no program. */
+export interface Holding extends Tenure {
+  readonly urn: string;
+  readonly address: Address;
+  readonly target: Target;
+  readonly keepDefaults: boolean;
+  /** The slots that were declared with another resource's output. */
+  readonly linked: readonly string[];
+  /** The slots of grants that are no longer declared and were still live, which `keepGoogleDefaults` must not save. */
+  readonly disowned: readonly string[];
+  readonly allowLockout: boolean;
+  readonly secrets: Secrets;
+}
+
+/** Kept in the inputs, which are all that the next `check` sees. */
+export interface Memory {
+  readonly holding: Holding;
+  /** The plan's removals in full. If the run is killed, its pending operation still has them. */
+  readonly removing: readonly Grant[];
+  /** Fingerprints of earlier removals. */
+  readonly removed: readonly string[];
+}
+
+/** Kept in the outputs, which are all that `read` and `delete` see. */
+export interface Receipt {
+  readonly holding: Holding;
+  readonly provider?: ProviderArguments;
+}
+
+/** What a preview tells reports about a resource. Masked. */
+export interface Forecast {
+  readonly plan: Plan;
+  readonly targetId: string;
+  /** Labels. */
+  readonly declares: readonly string[];
+}
+
+export interface OwnInputs {
+  readonly urn: string;
+  /** A sealed `Memory`. Unknown in a preview, so that a saved plan does not bind it. */
+  readonly memory?: unknown;
+  /**
+   * In a preview, a `Forecast` as JSON is the only key, and its value is unknown. A saved plan lets such a key be absent
+   * from the update, so the forecast can hold what depends on the caller and on kept grants.
+   */
+  readonly forecast: Readonly<Record<string, unknown>>;
+}
+
+export interface OwnOutputs {
+  /** A sealed `Receipt`. */
+  readonly receipt: unknown;
+  /** Masked, for reports of a delete: the target, and the labels of the most that the delete revokes. */
+  readonly target: string;
+  readonly targetId: string;
+  readonly revokes: readonly string[];
+}
+
+/** Marks a value as secret on the wire, so that the engine encrypts it and never shows it. */
+export function secret(value: unknown): unknown {
+  return { "4dabf18193072939515e22adb298388d": "1b47061264138c4ac30d75fd1eb44270", value };
+}
+
+export function sealed(value: Memory | Receipt): unknown {
+  return secret(JSON.stringify({ format: FORMAT, ...value }));
+}
+
+export function memoryIn(inputs: Properties): Memory | undefined {
+  const text = (inputs[OWN_KEY] as OwnInputs | undefined)?.memory;
+  return text === undefined ? undefined : (opened(text) as Memory);
+}
+
+export function receiptIn(outputs: Properties): Receipt {
+  return opened((outputs[OWN_KEY] as OwnOutputs | undefined)?.receipt) as Receipt;
+}
+
+export function urnIn(inputs: Properties): string {
+  return (inputs[OWN_KEY] as OwnInputs | undefined)?.urn ?? "";
+}
+
+function opened(text: unknown): unknown {
+  if (typeof text !== "string" || !text.startsWith("{")) {
+    throw new Refusal(
+      `this resource's state has lost ${OWN_KEY}. Drop it with \`pulumi state delete\`; the next up adopts what is live.`,
+    );
+  }
+  const { format, ...value } = JSON.parse(text) as { format: number };
+  if (format !== FORMAT)
+    throw new Refusal("this resource's state was written by a newer pulumi-exact-iam. Upgrade the package.");
+  return value;
+}
