@@ -12,6 +12,11 @@ export interface Statement {
   readonly summary: string;
 }
 
+export interface Effects {
+  readonly allows: boolean;
+  readonly denies: boolean;
+}
+
 /** A statement, and if it follows the grammar, its canonical actions and resources and the rest of its meaning. */
 interface Reading extends Statement {
   readonly reach?: { readonly actions: string[]; readonly resources: string[]; readonly terms: string };
@@ -43,19 +48,11 @@ export function statementsOf(text: string): Statement[] {
   return [...unique.values()].map(({ key, deny, text, summary }) => ({ key, deny, text, summary }));
 }
 
-/** Whether `after` may refuse something that `before` allows. Wildcards are not expanded, so it errs towards yes. */
-export function mayNarrow(before: string, after: string): boolean {
-  const [old, next] = [read(before), read(after)];
-  return (
-    old.some((statement) => !statement.deny && !covered(statement, next)) ||
-    next.some((statement) => statement.deny && !covered(statement, old))
-  );
-}
-
-/** Whether `after` may lack a denial that `before` holds. */
-export function dropsDenial(before: string, after: string): boolean {
-  const next = read(after);
-  return read(before).some((statement) => statement.deny && !covered(statement, next));
+/** What `document` allows and denies beyond `other`. Wildcards are not expanded, so it errs towards yes. */
+export function effectsOf(document: string, other?: string): Effects {
+  const others = other === undefined ? [] : read(other);
+  const beyond = read(document).filter((statement) => !covered(statement, others));
+  return { allows: beyond.some(({ deny, reach }) => !deny || !reach), denies: beyond.some(({ deny }) => deny) };
 }
 
 /** Parses strict JSON. Unlike `JSON.parse`, it keeps repeated keys and the position of every value. */

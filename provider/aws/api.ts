@@ -1,0 +1,161 @@
+// Every call to IAM and STS, as one identity: signed, paced, retried and explained.
+import * as iam from "@aws-sdk/client-iam";
+import { GetCallerIdentityCommand, STSClient } from "@aws-sdk/client-sts";
+import { state as sdkState } from "@aws-sdk/core/client";
+import { Refusal } from "../errors";
+import { retrying } from "../retry";
+import { chooseCredentials, type Credentials, type Source } from "./credentials";
+import * as failures from "./failures";
+import { Pacer } from "./pacer";
+import { endpointOf, loadProfile } from "./profile";
+import { fromEnvironment, type AwsSettings } from "./settings";
+import { openTransport, type Transport } from "./transport";
+
+// The SDK's notice about future Node versions would otherwise appear in every preview.
+sdkState.warningEmitted = true;
+
+export type Action = { [K in keyof typeof iam]: K extends `${infer Name}Command` ? Name : never }[keyof typeof iam];
+export type Input = Readonly<Record<string, string | number | readonly string[] | undefined>>;
+
+/** The fields that we use of any answer. */
+export type Answer = Partial<
+  iam.GetRoleResponse &
+    iam.GetUserResponse &
+    iam.GetGroupResponse &
+    iam.ListGroupsForUserResponse &
+    iam.ListAttachedRolePoliciesResponse &
+    iam.ListRolePoliciesResponse &
+    iam.GetRolePolicyResponse &
+    iam.GetPolicyResponse &
+    iam.GetPolicyVersionResponse &
+    iam.GetAccountSummaryResponse &
+    iam.GetAccountAuthorizationDetailsResponse
+>;
+
+export interface Caller {
+  readonly arn: string;
+  readonly account: string;
+  readonly partition: string;
+}
+
+/** A wrong endpoint, or a call that we can do without, gets this share of the time for retries. */
+const BRIEFLY = 1 / 20;
+
+export class Api {
+  private readonly pacer: Pacer;
+  private readonly secrets = new Set<string | undefined>();
+  private clients?: Promise<{ iam: iam.IAMClient; sts: STSClient }>;
+  private identity?: Promise<Caller>;
+
+  constructor(
+    private readonly settings: AwsSettings,
+    readonly retrySeconds: number,
+    private readonly transport?: Transport,
+  ) {
+    this.pacer = new Pacer(retrySeconds * 1000, failures.isThrottling);
+    const { accessKey, secretKey, token, assumeRoleWithWebIdentity } = settings;
+    const variables = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"];
+    const ambient = variables.map((name) => fromEnvironment(settings, name));
+    for (const secret of [accessKey, secretKey, token, assumeRoleWithWebIdentity?.webIdentityToken, ...ambient])
+      this.secrets.add(secret);
+  }
+
+  /** `subject` completes "iam:GetRole for ..." in an error. A call that is `optional` gives up sooner. */
+  async call(action: Action, input: Input, subject: string, { optional = false } = {}): Promise<Answer> {
+    const clients = await (this.clients ??= this.open());
+    // Each command has its own input type, which a table of calls cannot express.
+    const Command = iam[`${action}Command`] as unknown as new (input: Input) => iam.GetRoleCommand;
+    const seconds = this.retrySeconds * (optional ? BRIEFLY : 1);
+    const document = typeof input.PolicyDocument === "string" ? input.PolicyDocument : undefined;
+    return this.attempt(`iam:${action}`, subject, seconds, () => clients.iam.send(new Command(input)), document);
+  }
+
+  caller(): Promise<Caller> {
+    return (this.identity ??= this.identify());
+  }
+
+  private async identify(): Promise<Caller> {
+    const { sts } = await (this.clients ??= this.open());
+    const { Arn: arn, Account: account } = await this.attempt(
+      "sts:GetCallerIdentity",
+      "the deploying identity",
+      this.retrySeconds,
+      () => sts.send(new GetCallerIdentityCommand({})),
+    );
+    const partition = arn?.split(":")[1];
+    if (!arn || !account || !partition) throw unreadableAnswer("sts:GetCallerIdentity", "the deploying identity");
+    return { arn, account, partition };
+  }
+
+  private async attempt<T>(
+    permission: string,
+    subject: string,
+    seconds: number,
+    request: () => Promise<T>,
+    document?: string,
+  ): Promise<T> {
+    let mayHaveLanded = false;
+    const once = (): Promise<T> =>
+      request().catch((error: unknown) => {
+        mayHaveLanded ||= failures.isInconclusive(error);
+        throw error;
+      });
+    const reached = (): Promise<T> =>
+      retrying(this.retrySeconds * BRIEFLY, failures.isUnreachable, () => this.pacer.send(once));
+    try {
+      return await this.pacer.admit(() => retrying(seconds, failures.shouldPass, reached));
+    } catch (error) {
+      if (error instanceof Refusal) throw new failures.CallFailure(error.message, "Refusal", mayHaveLanded);
+      const code = failures.codeOf(error);
+      const quotesDocument = document && /^(Malformed|Validation|InvalidInput)/.test(code);
+      const explanation = failures.explain(error, permission, (text) =>
+        this.redact(quotesDocument ? failures.withoutValuesOf(document, text) : text),
+      );
+      throw new failures.CallFailure(`${permission} for ${subject} failed with ${explanation}`, code, mayHaveLanded);
+    }
+  }
+
+  private async open(): Promise<{ iam: iam.IAMClient; sts: STSClient }> {
+    const profile = await loadProfile(this.settings);
+    const shared = {
+      requestHandler: this.transport ?? (await openTransport(this.settings, profile, this.retrySeconds)),
+      // Everything is settled here, so the SDK must not consult the process's own environment.
+      ignoreConfiguredEndpointUrls: true,
+      defaultsMode: "legacy",
+      retryMode: "standard",
+      maxAttempts: 1,
+    } as const;
+    const sts = { ...shared, ...endpointOf("sts", this.settings, profile) };
+    const credentials = this.guarded(await chooseCredentials(this.settings, profile, { ...sts, maxAttempts: 3 }));
+    return {
+      iam: new iam.IAMClient({ ...shared, ...endpointOf("iam", this.settings, profile), credentials }),
+      sts: new STSClient({ ...sts, credentials }),
+    };
+  }
+
+  /** Keeps a failure to get credentials from passing for a failure of the call that needed them. */
+  private guarded({ label, credentials }: Source): Credentials {
+    return async (properties) => {
+      try {
+        const found = await credentials(properties);
+        this.secrets.add(found.accessKeyId).add(found.secretAccessKey).add(found.sessionToken);
+        return found;
+      } catch (error) {
+        if (failures.isThrottling(error) || failures.codeOf(error) === "ServiceFailure") throw error;
+        const explanation = failures.explain(error, "that call", (text) => this.redact(text));
+        throw new Refusal(`Getting AWS credentials from ${label} failed with ${explanation}`);
+      }
+    };
+  }
+
+  private redact(text: string): string {
+    // Placeholders such as "test" would garble a message and protect nothing.
+    const secrets = [...this.secrets].filter((secret): secret is string => (secret?.length ?? 0) >= 8);
+    return secrets.reduce((rest, secret) => rest.replaceAll(secret, "[credential]"), text);
+  }
+}
+
+/** An answer without its content must never pass for an empty list. */
+export function unreadableAnswer(permission: string, subject: string): Refusal {
+  return new Refusal(`${permission} for ${subject} gave an incomplete answer. Check the endpoint and any proxy.`);
+}

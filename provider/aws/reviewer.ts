@@ -1,0 +1,90 @@
+// Judges a change with what only AWS knows.
+import type { Address, Review } from "../cloud";
+import type { Change, Grant } from "../plan/grant";
+import type { Api } from "./api";
+import type { Contents } from "./contents";
+import { guardedIdentities, lockouts } from "./lockout";
+import { foreignPolicies, overLimits, protection } from "./obstacles";
+import { parseArn, principalAt, type Arn, type Principal } from "./principals";
+import type { Reader, Wanted } from "./reader";
+
+export class Reviewer {
+  /** Principals that the engine is about to check, for which nothing has been looked up yet. */
+  private readonly coming = { paths: [] as Wanted[], policies: [] as Wanted[] };
+  private readonly misses = { paths: 0, policies: 0 };
+
+  constructor(
+    private readonly api: Api,
+    private readonly reader: Reader,
+    private readonly contents: Contents,
+    private readonly deployers: readonly Arn[],
+  ) {}
+
+  expect(batch: readonly Wanted[]): void {
+    for (const wanted of batch) {
+      if (wanted.principal.kind === "role") this.coming.paths.push(wanted);
+      if (wanted.lists.includes("managedPolicy")) this.coming.policies.push({ ...wanted, lists: ["managedPolicy"] });
+    }
+  }
+
+  async review(address: Address, live: readonly Grant[] | undefined, change: Change): Promise<Review> {
+    const principal = principalAt(address);
+    const caller = await this.api.caller();
+    const [locked, path, notes] = await Promise.all([
+      lockouts(principal, change, guardedIdentities(caller, this.deployers), this.reader),
+      live && principal.kind === "role" ? this.pathOf(principal) : undefined,
+      this.notes(principal, change),
+    ]);
+    const obstacles = [
+      ...(principal.kind === "role" ? protection(principal, path ?? parseArn(address.name)?.path) : []),
+      ...foreignPolicies(change, caller),
+      ...overLimits(principal, live ?? [], change),
+    ];
+    return { lockouts: locked, obstacles, notes };
+  }
+
+  /**
+   * Reviews run one at a time. A stack with no drift needs no look-ups, and one with a single fault needs few, but a
+   * second miss suggests many: from then on they are made for every resource to come, all at once.
+   */
+  private takeComing(need: "paths" | "policies"): Wanted[] {
+    return ++this.misses[need] > 1 ? this.coming[need].splice(0) : [];
+  }
+
+  private pathOf(role: Principal): Promise<string | undefined> {
+    if (this.reader.knowsPath(role)) return this.reader.pathOf(role);
+    const path = this.reader.pathOf(role);
+    // A sweep that is still under way brings paths with it.
+    for (const wanted of this.takeComing("paths")) {
+      this.reader.read(wanted).then(
+        () => this.reader.pathOf(wanted.principal),
+        () => undefined,
+      );
+    }
+    return path;
+  }
+
+  private async notes(principal: Principal, { remove }: Change): Promise<Review["notes"]> {
+    const unread = arnsOf(remove).filter((arn) => !this.contents.knows(arn));
+    const coming = unread.length ? this.takeComing("policies") : [];
+    if (coming.length) {
+      const attached = await Promise.all(coming.map((wanted) => this.reader.read(wanted).catch(() => [])));
+      this.contents.prefetch([...unread, ...arnsOf(attached.flat())]);
+    }
+    const ofThisGroup = remove.some(({ kind }) => kind === "member")
+      ? this.contents.of({ kind: "group", name: principal.name })
+      : undefined;
+    const notes = remove.map(async (grant): Promise<Review["notes"]> => {
+      if (grant.kind === "inlinePolicy" || grant.kind === "boundary") return [];
+      const effects = await (grant.kind === "member" ? ofThisGroup : this.contents.of(grant));
+      const isPolicy = grant.kind === "managedPolicy";
+      if (effects?.denies) return [{ grant, text: isPolicy ? "holds a Deny" : "the group holds a Deny", widens: true }];
+      return !effects && isPolicy ? [{ grant, text: "may hold a Deny" }] : [];
+    });
+    return (await Promise.all(notes)).flat();
+  }
+}
+
+function arnsOf(grants: readonly Grant[]): string[] {
+  return grants.flatMap((grant) => (grant.kind === "managedPolicy" ? [grant.arn] : []));
+}

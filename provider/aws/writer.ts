@@ -1,0 +1,124 @@
+// One write: a fresh read, the lifecycle's decision, and the steps that carry it out.
+import pLimit, { type LimitFunction } from "p-limit";
+import type { Write } from "../cloud";
+import { MissingTarget, Refusal } from "../errors";
+import { among, slotOf, within, without, type Area, type Change, type Grant } from "../plan/grant";
+import { retrying, secondsToAppear } from "../retry";
+import type { Api } from "./api";
+import { Application, describe } from "./apply";
+import type { Contents } from "./contents";
+import { failedWith } from "./failures";
+import { idOf, labelOf, listsIn, principalAt, type Principal } from "./principals";
+import type { Reader } from "./reader";
+import { phasesOf, stepsOf, worthReading } from "./steps";
+
+/** How long after one of our writes a read that contradicts it is taken to be stale. */
+const LAG_SECONDS = 10;
+
+interface Written {
+  readonly grant: Grant;
+  readonly present: boolean;
+  readonly at: number;
+}
+
+class StaleRead extends Error {
+  constructor(readonly live: Grant[]) {
+    super("The read does not show an earlier write yet.");
+  }
+}
+
+export class Writer {
+  private readonly queues = new Map<string, LimitFunction>();
+  /** Our latest write to each slot of each principal. */
+  private readonly written = new Map<string, Map<string, Written>>();
+
+  constructor(
+    private readonly api: Api,
+    private readonly reader: Reader,
+    private readonly contents: Contents,
+  ) {}
+
+  /** Writes to one principal take turns, since they share its quotas. */
+  write(write: Write): Promise<void> {
+    const principal = principalAt(write.address);
+    const queue = this.queues.get(idOf(principal)) ?? pLimit(1);
+    this.queues.set(idOf(principal), queue);
+    return queue(() => this.writeNow(principal, write));
+  }
+
+  private async writeNow(principal: Principal, write: Write): Promise<void> {
+    // The review will ask for it.
+    if (principal.kind === "role") void this.reader.pathOf(principal);
+    const live = await this.readOnceVisible(principal, write);
+    const change = await write.decide(live);
+    refuseUnlistedOverwrite(principal, live, change);
+
+    const steps = stepsOf(change);
+    const read = worthReading(steps).map(async (grant) => [grant, await this.contents.of(grant)] as const);
+    const effects = new Map(await Promise.all(read));
+    const phases = phasesOf(steps, (grant) => effects.get(grant));
+    try {
+      await new Application(this.api, principal, phases, (landed) => {
+        this.remember(principal, landed);
+        write.record(landed);
+      }).run();
+    } catch (error) {
+      // What was recorded may not have landed, so no later read should wait for it.
+      this.written.delete(idOf(principal));
+      // IAM has one code for a missing policy and a missing principal. A read tells them apart.
+      if (failedWith("NoSuchEntity")(error)) await this.read(principal, write.scope);
+      throw error;
+    }
+  }
+
+  private async readOnceVisible(principal: Principal, write: Write): Promise<Grant[]> {
+    try {
+      return await this.read(principal, write.scope);
+    } catch (error) {
+      if (!(error instanceof MissingTarget)) throw error;
+      // Taking grants from a principal that is gone, as a delete does, is not worth a wait.
+      if (!this.reader.hasSeen(principal) && !(await write.decide([])).add.length) throw error;
+      return retrying(
+        secondsToAppear(this.api.retrySeconds),
+        (failure) => failure instanceof MissingTarget,
+        () => this.read(principal, write.scope),
+      );
+    }
+  }
+
+  /** Waits for our own writes to show, or else a grant that we have just removed would pass for being in place. */
+  private async read(principal: Principal, scope: readonly Area[]): Promise<Grant[]> {
+    const seconds = Math.min(LAG_SECONDS, secondsToAppear(this.api.retrySeconds));
+    const inScope = within(scope);
+    const ours = [...(this.written.get(idOf(principal))?.values() ?? [])].filter(({ grant }) => inScope(grant));
+    const only = scope.length === 1 ? scope[0]?.[1] : undefined;
+    const attempt = async (): Promise<Grant[]> => {
+      const live = await this.reader.readAfresh(principal, listsIn(scope), only);
+      const isLive = among(live);
+      const recent = ours.filter(({ at }) => Date.now() - at < seconds * 1000);
+      if (recent.some(({ grant, present }) => isLive(grant) !== present)) throw new StaleRead(live);
+      return live;
+    };
+    return retrying(seconds, (error) => error instanceof StaleRead, attempt).catch((error: unknown) => {
+      if (error instanceof StaleRead) return error.live;
+      throw error;
+    });
+  }
+
+  private remember(principal: Principal, { add, remove }: Change): void {
+    const slots = this.written.get(idOf(principal)) ?? new Map<string, Written>();
+    this.written.set(idOf(principal), slots);
+    for (const grant of remove) slots.set(slotOf(grant), { grant, present: false, at: Date.now() });
+    for (const grant of add) slots.set(slotOf(grant), { grant, present: true, at: Date.now() });
+    this.reader.written(principal);
+  }
+}
+
+/** Putting an inline policy or a boundary destroys the one in its place, which is a removal like any other. */
+function refuseUnlistedOverwrite(principal: Principal, live: readonly Grant[], { add, remove }: Change): void {
+  const victim = without(live, [...remove, ...add]).find(among(add, slotOf));
+  if (!victim) return;
+  throw new Refusal(
+    `Writing would overwrite ${describe(victim)} of ${labelOf(principal)}, which the plan did not list. Preview again.`,
+  );
+}
