@@ -30,7 +30,7 @@ export interface Declaration {
 export interface Settings {
   /** An explicit stock provider's arguments as its object holds them: text, with lists and objects as JSON. */
   readonly provider?: Readonly<Record<string, unknown>>;
-  /** The whole stack config, by full key (`aws:region`), with lists and objects as JSON. */
+  /** The stack's `aws:`, `gcp:` and `exact-iam:` config, by full key (`aws:region`), with lists and objects as JSON. */
   readonly config: Readonly<Record<string, string>>;
   readonly env: Readonly<Record<string, string | undefined>>;
   /** How long a failure that should pass is retried. */

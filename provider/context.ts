@@ -13,11 +13,20 @@ export const PROTOCOL = 1;
 export type Path = readonly string[];
 export type ProviderArguments = Readonly<Record<string, unknown>>;
 
+export type Config = Readonly<Record<string, string>>;
+
+/** The part of a stack's config that concerns access. */
+export function relevantConfig(config: Config): Config {
+  const isRelevant = /^(aws:|gcp:|exact-iam:|pulumi:disable-default-providers$)(?!defaultTags$|defaultLabels$)/;
+  return Object.fromEntries(Object.entries(config).filter(([key]) => isRelevant.test(key)));
+}
+
 export interface Context {
   readonly protocol: number;
   readonly type: ResourceType;
   readonly urn: string;
   readonly preview: boolean;
+  readonly config: Config;
   /** The explicit stock provider's arguments. */
   readonly provider?: ProviderArguments | Unknown;
   /** The provider process gets plain text with no marks, so the program says what is secret. */

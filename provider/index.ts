@@ -5,9 +5,9 @@ import { type Log, Run } from "./lifecycle/run";
 
 /** One provider serves a whole run of one stack. */
 export function createProvider(): pulumi.dynamic.ResourceProvider {
-  // The engine starts the process with its own address as the argument, and with the stack's config in the environment.
+  // The engine starts the process with its own address as the argument.
   pulumi.runtime.resetOptions("", "", 1, process.argv[2] ?? "", "", false, "");
-  return lifecycle(new Run({ config: pulumi.runtime.allConfig(), env: process.env, log }));
+  return lifecycle(new Run({ env: process.env, log }));
 }
 
 const log: Log = (severity, urn, text) =>

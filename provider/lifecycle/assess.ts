@@ -64,7 +64,7 @@ export async function assess(run: Run, subject: Subject): Promise<Assessment> {
     return { plan, change, revoked, isReplacement };
   }
 
-  const connection = run.connect(context.type, context.provider);
+  const connection = run.connect(context.type, { provider: context.provider });
   connection.prefetch(context.upcoming);
   const address = { type: context.type, name: declaration.target };
   const { target, live } = await observe(run, context, connection, address, declaration.scope, before?.target);

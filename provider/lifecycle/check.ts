@@ -1,8 +1,8 @@
 // `check` is the only call that a first preview makes, so this is where a resource plans.
-import { type Context, CONTEXT_INPUT, PROTOCOL, type ProviderArguments, REFUSAL_INPUT } from "../context";
+import { type Context, CONTEXT_INPUT, PROTOCOL, REFUSAL_INPUT } from "../context";
 import { Refusal } from "../errors";
 import { blockedChanges } from "../plan/guards";
-import { Mask, SECRET } from "../plan/mask";
+import { SECRET } from "../plan/mask";
 import type { Plan } from "../plan/plan";
 import { renderPlan, renderProblems, severityOf } from "../plan/render";
 import { resourceTypes } from "../resource-types";
@@ -42,10 +42,11 @@ function contextIn(news: Properties): Context {
 
 async function judge(run: Run, context: Context, olds: Properties, news: Properties): Promise<Verdict> {
   const args = Object.fromEntries(Object.entries(news).filter(([name]) => !NOT_ARGUMENTS.has(name)));
-  const provider = isUnknown(context.provider) ? undefined : context.provider;
+  run.programConfig ??= context.config;
+  const identity = run.identityOf(isUnknown(context.provider) ? undefined : context.provider);
   const memory = memoryIn(olds) ?? run.handovers.get(context.urn)?.memory;
   const secrets = secretsOf(context, args, memory?.holding.secrets);
-  const mask = new Mask({ ...secrets, fragments: [...secrets.fragments, ...run.credentials(provider)] });
+  const mask = run.mask(secrets, identity);
 
   let subject: Subject, assessment: Assessment;
   try {
@@ -82,15 +83,8 @@ async function judge(run: Run, context: Context, olds: Properties, news: Propert
   return {
     ...verdictOf(context, { ...args, ...planInputs(subject, assessment) }, forecast, remembered),
     ...(isReplacement && { replacedBy: resourceTypes[context.type].target }),
-    ...(isSettled && { settled: { ...found, change, receipt: receiptOf(found.holding, provider) } }),
+    ...(isSettled && { settled: { ...found, change, receipt: { ...identity, holding: found.holding } } }),
   };
-}
-
-function receiptOf(
-  holding: Memory["holding"],
-  provider: ProviderArguments | undefined,
-): NonNullable<Verdict["settled"]>["receipt"] {
-  return { holding, ...(provider && { provider }) };
 }
 
 function verdictOf(context: Context, shown: Properties, forecast: Forecast, memory: Memory | undefined): Verdict {

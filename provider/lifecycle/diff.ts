@@ -16,14 +16,17 @@ export function diff(run: Run, outputs: Properties, inputs: Properties): pulumi.
   // The old one is deleted last, when the ledger knows everything that the stack still declares.
   if (verdict.replacedBy) return { changes: true, replaces: [verdict.replacedBy] };
   const { settled } = verdict;
-  return { changes: !settled || !isEmpty(settled.change) || meaningOf(settled.receipt) !== meaningOf(stored) };
+  if (!settled || !isEmpty(settled.change)) return { changes: true };
+  // An engine that sends the config itself has no use for a stored copy, however old.
+  const config = run.engineConfig ? undefined : stored.config;
+  return { changes: meaningOf(settled.receipt) !== meaningOf({ ...stored, config }) };
 }
 
 /** What a later `delete` or `read` depends on, in any order and spelling. */
-function meaningOf({ holding, provider }: Receipt): string {
+function meaningOf({ holding, provider, config }: Receipt): string {
   const { scope, declared, adopted, linked, keep, keepDefaults, onDelete, allowLockout, secrets } = holding;
   const hidden = { values: secrets.values, documents: secrets.documents };
-  const options = { keep, keepDefaults, onDelete, allowLockout, provider };
+  const options = { keep, keepDefaults, onDelete, allowLockout, provider, config };
   return inAnyOrder({ scope: scope.map(String), declared: declared.map(keyOf), adopted, linked, hidden, options });
 }
 

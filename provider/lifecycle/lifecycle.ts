@@ -1,4 +1,5 @@
 import type * as pulumi from "@pulumi/pulumi";
+import { type Config, relevantConfig } from "../context";
 import { Refusal } from "../errors";
 import { check } from "./check";
 import { diff } from "./diff";
@@ -10,8 +11,14 @@ import type { Properties } from "./state";
 import { write } from "./write";
 
 /** Pulumi's provider protocol, once, for every resource. */
-export function lifecycle(run: Run): Required<Omit<pulumi.dynamic.ResourceProvider, "configure">> {
+export function lifecycle(run: Run): Required<pulumi.dynamic.ResourceProvider> {
   return {
+    configure({ config }) {
+      // The published interface cannot list keys, and an unsupported setting must not go unnoticed.
+      const { rawConfig } = config as unknown as { rawConfig: Config };
+      if (Object.keys(rawConfig).length) run.engineConfig = relevantConfig(rawConfig);
+      return Promise.resolve();
+    },
     check: (olds: Properties, news: Properties) =>
       plainly(async () => {
         const { inputs, failure } = await check(run, olds, news);

@@ -3,7 +3,7 @@ import { MissingTarget } from "../errors";
 import { phraseOf } from "../plan/describe";
 import { grantOf } from "../plan/label";
 import { renderList } from "../plan/render";
-import { failureOf, maskOf } from "./failure";
+import { failureOf } from "./failure";
 import { outputsOf } from "./outputs";
 import { confirmTarget, reconcile } from "./reconcile";
 import type { Run } from "./run";
@@ -13,10 +13,10 @@ import { type Properties, receiptIn } from "./state";
 export async function refresh(run: Run, outputs: Properties): Promise<Properties | undefined> {
   const receipt = receiptIn(outputs);
   const { holding } = receipt;
-  const mask = maskOf(run, receipt);
+  const mask = run.mask(holding.secrets, receipt);
   let refreshed: Properties;
   try {
-    const connection = run.connect(holding.address.type, receipt.provider);
+    const connection = run.connect(holding.address.type, receipt);
     const reading = connection.read(holding.address, holding.scope, 0);
     // The wrong account must not pass for a target that is gone.
     reading.catch(() => undefined);

@@ -9,7 +9,7 @@ import { renderList, renderPlan } from "../plan/render";
 import { rowsOf } from "../plan/rows";
 import { counted, nameOfUrn } from "../plan/text";
 import { outline } from "./assess";
-import { failureOf, maskOf } from "./failure";
+import { failureOf } from "./failure";
 import { confirmTarget } from "./reconcile";
 import type { Run } from "./run";
 import { type Holding, type Properties, receiptIn } from "./state";
@@ -28,7 +28,7 @@ interface Result {
 export async function remove(run: Run, outputs: Properties): Promise<void> {
   const receipt = receiptIn(outputs);
   const { holding } = receipt;
-  const mask = maskOf(run, receipt);
+  const mask = run.mask(holding.secrets, receipt);
   const label = mask.text(holding.target.label);
   const released = run.handovers.get(holding.urn)?.released;
   const { revoked: candidates, left: unasked } = released ? { revoked: released, left: [] } : sortOut(run, holding);
@@ -40,12 +40,7 @@ export async function remove(run: Run, outputs: Properties): Promise<void> {
         throw new Refusal(
           `${nameOfUrn(run.unchecked)} failed its check and may declare the same grants, so nothing was revoked. Fix it first.`,
         );
-      result = await revoke(
-        run.connect(holding.address.type, receipt.provider),
-        holding,
-        candidates,
-        released !== undefined,
-      );
+      result = await revoke(run.connect(holding.address.type, receipt), holding, candidates, released !== undefined);
       run.lastDeleted = Date.now() + 1;
     }
   } catch (error) {

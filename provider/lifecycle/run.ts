@@ -1,14 +1,16 @@
 import type { Cloud, Connection, Settings } from "../cloud";
-import type { ProviderArguments } from "../context";
+import type { Config, ProviderArguments } from "../context";
 import type { Change, Grant } from "../plan/grant";
 import { Ledger } from "../plan/ledger";
+import { Mask, type Secrets } from "../plan/mask";
 import { type CloudName, type ResourceType, resourceTypes } from "../resource-types";
 import { type StackConfig, stackConfigOf } from "./stack-config";
-import type { Memory, Properties, Receipt } from "./state";
+import type { Identity, Memory, Properties, Receipt } from "./state";
 
 export type Log = (severity: "warning" | "info", urn: string, text: string) => Promise<void>;
 
-export interface Surroundings extends Pick<Settings, "config" | "env"> {
+export interface Surroundings {
+  readonly env: Settings["env"];
   readonly log: Log;
 }
 
@@ -60,35 +62,56 @@ export class Run {
   /** When a delete last wrote. A check after that must not plan from an older read. */
   lastDeleted = 0;
 
+  /** The stack's config as the engine sent it. Older engines send none, and then the program's or the stored one serves. */
+  engineConfig: Config | undefined;
+  programConfig: Config | undefined;
+
   private readonly connections = new Map<string, Connection>();
-  private ambientCredentials: string[] | undefined;
+  private readonly env: Settings["env"];
+  private readonly credentialsInEnv: readonly string[];
   private parsedConfig: StackConfig | undefined;
 
-  constructor(private readonly surroundings: Surroundings) {
-    this.log = surroundings.log;
+  constructor({ env, log }: Surroundings) {
+    this.env = env;
+    this.credentialsInEnv = credentialsIn(env);
+    this.log = log;
   }
 
+  /** For `check` only. */
   get config(): StackConfig {
-    return (this.parsedConfig ??= stackConfigOf(this.surroundings.config));
+    return (this.parsedConfig ??= stackConfigOf(this.configFor({})));
   }
 
-  connect(type: ResourceType, provider: ProviderArguments | undefined): Connection {
-    const key = resourceTypes[type].cloud + JSON.stringify(provider ?? null);
+  /** What a resource must store in order to connect again with no program. */
+  identityOf(provider: ProviderArguments | undefined): Identity {
+    const config = this.engineConfig ? {} : this.configFor({});
+    return { ...(provider && { provider }), ...(Object.keys(config).length > 0 && { config }) };
+  }
+
+  connect(type: ResourceType, identity: Identity): Connection {
+    const [provider, config] = [identity.provider, this.configFor(identity)];
+    const key = JSON.stringify([resourceTypes[type].cloud, provider, config]);
     let connection = this.connections.get(key);
     if (!connection) {
-      const { config, env } = this.surroundings;
-      const { retrySeconds, deployers } = this.config;
-      connection = cloudOf(type).connect({ provider, config, env, retrySeconds, deployers });
+      const { retrySeconds, deployers } = stackConfigOf(config);
+      connection = cloudOf(type).connect({ provider, config, env: this.env, retrySeconds, deployers });
       this.connections.set(key, connection);
     }
     return connection;
   }
 
-  /** Credentials that we were handed, so that no library's error can repeat one. */
-  credentials(provider: ProviderArguments | undefined): string[] {
-    const { config, env } = this.surroundings;
-    this.ambientCredentials ??= credentialsIn({ ...config, ...env });
-    return [...this.ambientCredentials, ...credentialsIn(provider ?? {})];
+  /** Hides the secrets, and also the credentials that we were handed, in case a library's error repeats one. */
+  mask(secrets: Secrets, identity: Identity): Mask {
+    const credentials = [
+      ...this.credentialsInEnv,
+      ...credentialsIn(this.configFor(identity)),
+      ...credentialsIn(identity.provider ?? {}),
+    ];
+    return new Mask({ ...secrets, fragments: [...secrets.fragments, ...credentials] });
+  }
+
+  private configFor(identity: Identity): Config {
+    return this.engineConfig ?? this.programConfig ?? identity.config ?? {};
   }
 }
 

@@ -1,7 +1,7 @@
 // What we keep in Pulumi's state. Released shapes must open in every later release: migrate them in `opened`.
 import { Refusal } from "../errors";
 import type { Address, Target } from "../cloud";
-import type { ProviderArguments } from "../context";
+import type { Config, ProviderArguments } from "../context";
 import type { Grant } from "../plan/grant";
 import type { Secrets } from "../plan/mask";
 import type { Plan } from "../plan/plan";
@@ -37,9 +37,14 @@ export interface Memory {
 }
 
 /** Kept in the outputs, which are all that `read` and `delete` see. */
-export interface Receipt {
+export interface Receipt extends Identity {
   readonly holding: Holding;
+}
+
+export interface Identity {
   readonly provider?: ProviderArguments;
+  /** Only under an engine that sends providers no config. */
+  readonly config?: Config;
 }
 
 /** What a preview tells reports about a resource. Masked. */

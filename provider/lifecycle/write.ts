@@ -7,7 +7,7 @@ import type { Mask } from "../plan/mask";
 import { followedBy, isEmpty, limitToShown } from "../plan/planner";
 import { renderList } from "../plan/render";
 import { counted } from "../plan/text";
-import { failureOf, maskOf } from "./failure";
+import { failureOf } from "./failure";
 import { outputsOf, type Sighting } from "./outputs";
 import { reconcile } from "./reconcile";
 import type { Run, Verdict } from "./run";
@@ -28,7 +28,7 @@ export async function write(
   const settled = run.verdicts.get(urnIn(inputs))?.settled;
   if (!settled) throw new Refusal("this resource has no plan from this run, so nothing was written.");
   const { receipt } = settled;
-  const mask = maskOf(run, receipt);
+  const mask = run.mask(receipt.holding.secrets, receipt);
   const id = mask.text(receipt.holding.target.id);
   let progress: Progress = { live: settled.live, kept: settled.kept, done: { add: [], remove: [] }, unshown: [] };
   const outputs = (held: Receipt): Properties => {
@@ -69,7 +69,7 @@ function carryOut(
 ): Promise<void> {
   const { holding } = receipt;
   const { address, scope, target } = holding;
-  const connection = run.connect(address.type, receipt.provider);
+  const connection = run.connect(address.type, receipt);
   const [isOverwritten, isAnothers] = [among(holding.declared, slotOf), run.ledger.declares(target.id, holding.urn)];
   return connection.write({
     address,

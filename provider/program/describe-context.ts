@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { type Context, PROTOCOL } from "../context";
+import { type Context, PROTOCOL, relevantConfig } from "../context";
 import { type ResourceType, resourceTypes, tokenOf } from "../resource-types";
 import { currentRun, expandComponents, inside, resourcesIn } from "./internals";
 import { argumentsOfProvider } from "./stock-provider";
@@ -44,6 +44,7 @@ export async function describeContext(self: pulumi.Resource, registration: Regis
     type,
     urn,
     preview,
+    config: relevantConfig(pulumi.runtime.allConfig()),
     provider: providerArguments,
     secretPaths,
     linkedPaths: sources.map(({ path }) => path),

@@ -55,7 +55,7 @@ export abstract class ExactResource extends pulumi.CustomResource {
     });
 
     const context = describeContext(this, { type, name, args: { ...args }, opts, provider });
-    sendContext(context.then((value) => (provider ? pulumi.secret(JSON.stringify(value)) : JSON.stringify(value))));
+    sendContext(context.then((value) => pulumi.secret(JSON.stringify(value))));
     if (pulumi.runtime.isDryRun()) void failOnRefusal(this);
   }
 }
