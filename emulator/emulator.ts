@@ -150,15 +150,15 @@ export class Emulator {
   }
 
   private answer(call: Call, fault: Fault | undefined): EmulatorResponse {
-    if (fault?.error) return call.render(fault.error);
-    switch (fault?.kind) {
+    if (!fault) return runCall(call, false);
+    if (fault.error) return call.render(fault.error);
+    switch (fault.kind) {
       case "hang":
       case "disconnect":
         throw new ConnectionLost();
-      case undefined:
       case "lost-answer":
       case "stale-read":
-        return runCall(call, fault?.kind === "stale-read");
+        return runCall(call, fault.kind === "stale-read");
       default:
         return call.render(call.failureFor(fault.kind));
     }
