@@ -65,13 +65,19 @@ function getPolicy(context: Context, dialect: Dialect): object {
   return wirePolicy(resource, revisionFor(context, resource), checkedVersion(requestedVersion(context, dialect)));
 }
 
+function optionalText(value: unknown, field: string): string {
+  const text = value ?? "";
+  if (typeof text !== "string") throw invalid(`Invalid value at '${field}'.`);
+  return text;
+}
+
 /** Tells whether a write replaces a field. A service without masks replaces them all. */
 function maskOf({ service, body: { updateMask } }: Context): (field: string) => boolean {
   if (SERVICES_WITHOUT_MASK.has(service)) {
     if (updateMask === undefined) return () => true;
     throw invalid('Invalid JSON payload received. Unknown name "updateMask": Cannot find field.');
   }
-  const fields = String(updateMask || "bindings,etag")
+  const fields = (optionalText(updateMask, "update_mask") || "bindings,etag")
     .replace("audit_configs", "auditConfigs")
     .split(/\s*,\s*/);
   return (field) => fields.includes(field);
@@ -90,7 +96,8 @@ function setPolicy(context: Context, dialect: Dialect): object {
   const replaces = maskOf(context);
   const version = checkedVersion(policy.version);
   const { current } = resource;
-  if (policy.etag) checkEtag(resource, String(policy.etag));
+  const etag = optionalText(policy.etag, "policy.etag");
+  if (etag) checkEtag(resource, etag);
 
   const change: Partial<Revision> = {};
   if (replaces("bindings")) {
@@ -98,7 +105,7 @@ function setPolicy(context: Context, dialect: Dialect): object {
     if (version < 3 && hasConditions(bindings)) {
       throw invalid("Specified policy version (1) must be at least 3 based on the policy's contents.");
     }
-    if (version < 3 && policy.etag && hasConditions(current.bindings)) {
+    if (version < 3 && etag && hasConditions(current.bindings)) {
       throw invalid("Specified policy version (1) cannot be less than the existing policy version (3).");
     }
     checkBindings(cloud, resource, bindings);
