@@ -1,0 +1,97 @@
+import { parse } from "jsonc-parser";
+import { conditionOf } from "../gcp/policy";
+import { type Grant, pathOf } from "../plan/grant";
+import { effect, type Fields, fieldsOf, itemsOf, mayBe, type StockAccess, type StockEffect, textOf } from "./effect";
+import { gcpTarget } from "./gcp-target";
+
+const DATASET_ROLES: Readonly<Record<string, string>> = {
+  OWNER: "roles/bigquery.dataOwner",
+  WRITER: "roles/bigquery.dataEditor",
+  READER: "roles/bigquery.dataViewer",
+};
+const DATASET_MEMBERS = { userByEmail: "user:", groupByEmail: "group:", domain: "domain:", iamMember: "" };
+
+const everything = (): boolean => true;
+
+export function gcpAccess(module: string, type: string, fields: Fields, inputs: Fields): StockAccess | undefined {
+  if (module === "bigquery" && (type === "Dataset" || type === "DatasetAccess"))
+    return datasetAccess(type, fields, inputs);
+  const [, noun = "", form] =
+    /^(.*)iam(policy|binding|member|auditconfig|memberremove)$/.exec(type.toLowerCase()) ?? [];
+  if (form === undefined) return undefined;
+  const target = gcpTarget(module, noun, fields);
+  const access = (authoritative: boolean, only: StockEffect) => ({ authoritative, isTarget: false, effects: [only] });
+
+  switch (form) {
+    case "policy": {
+      const policy = fieldsOf(parse(textOf(fields.policyData)));
+      const bindings =
+        Object.keys(policy).length || fields.policyData === "{}" ? itemsOf(policy.bindings) : [undefined];
+      const listed = [...bindings.flatMap(bindingGrants), ...itemsOf(policy.auditConfigs).flatMap(auditGrants)];
+      return access(true, effect(target, listed, { owns: everything, revokes: everything }));
+    }
+    case "binding": {
+      // It owns its role under its own condition alone, and its delete takes every member of that.
+      const anyMember = pathOf(roleGrant(fields, undefined));
+      const revokes = (grant: Grant): boolean => mayBe(anyMember, pathOf(grant));
+      const owns = (grant: Grant): boolean => revokes(grant) && pathOf(grant)[1] === fields.role;
+      return access(true, effect(target, bindingGrants(fields), { owns, revokes }));
+    }
+    case "auditconfig": {
+      const revokes = (grant: Grant): boolean => mayBe(["auditLog", textOf(fields.service)], pathOf(grant));
+      const owns = (grant: Grant): boolean => grant.kind === "auditLog" && grant.service === fields.service;
+      return access(true, effect(target, auditGrants(fields), { owns, revokes }));
+    }
+    case "memberremove": {
+      const [, role, member] = pathOf(roleGrant(fields, fields.member));
+      const owns = (grant: Grant): boolean => pathOf(grant)[1] === role && pathOf(grant)[2] === member;
+      return access(false, effect(target, [], { owns }));
+    }
+    default:
+      return access(false, effect(target, [roleGrant(fields, fields.member)]));
+  }
+}
+
+/** A dataset's outputs list its access whoever granted it, so only its inputs say whether it owns that. */
+function datasetAccess(type: string, fields: Fields, inputs: Fields): StockAccess {
+  const target = gcpTarget("bigquery", "dataset", { project: fields.project, datasetId: fields.datasetId });
+  if (type === "DatasetAccess")
+    return { authoritative: false, isTarget: false, effects: [effect(target, entryGrants(fields))] };
+  const entries = itemsOf(inputs.accesses);
+  const behaviour = { owns: () => entries.length > 0, revokes: everything };
+  const effects = [effect(target, entries.flatMap(entryGrants), behaviour)];
+  return { authoritative: entries.length > 0, isTarget: true, effects };
+}
+
+function entryGrants(value: unknown): Grant[] {
+  const entry = fieldsOf(value);
+  const binding = { ...entry, role: DATASET_ROLES[textOf(entry.role)] ?? entry.role };
+  if (entry.specialGroup === "allAuthenticatedUsers") return [roleGrant(binding, entry.specialGroup)];
+  return Object.entries(DATASET_MEMBERS).flatMap(([field, prefix]) => {
+    const name = textOf(entry[field]);
+    const isAccount = field === "userByEmail" && name.endsWith(".gserviceaccount.com");
+    return entry[field] ? [roleGrant(binding, (isAccount ? "serviceAccount:" : prefix) + name)] : [];
+  });
+}
+
+function roleGrant({ role, condition }: Fields, member: unknown): Grant {
+  const { expression, title, description } = fieldsOf(condition);
+  // Of a condition that is hidden as a whole, every part is.
+  const part = (value: unknown): string => (expression === undefined || value ? textOf(value) : "");
+  const parts = { expression: textOf(expression), title: part(title), description: part(description) };
+  return { kind: "role", role: textOf(role), member: textOf(member), ...conditionOf(condition ? parts : undefined) };
+}
+
+function bindingGrants(value: unknown): Grant[] {
+  const binding = fieldsOf(value);
+  return (value ? itemsOf(binding.members) : [undefined]).map((member) => roleGrant(binding, member));
+}
+
+function auditGrants(config: unknown): Grant[] {
+  const { service, auditLogConfigs } = fieldsOf(config);
+  return itemsOf(auditLogConfigs).flatMap((item) => {
+    const { logType, exemptedMembers } = fieldsOf(item);
+    const logged = { kind: "auditLog", service: textOf(service), logType: textOf(logType) } as const;
+    return [logged, ...itemsOf(exemptedMembers).map((member) => ({ ...logged, exemptedMember: textOf(member) }))];
+  });
+}
