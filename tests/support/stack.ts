@@ -1,21 +1,14 @@
 // Runs the real Pulumi engine on a throwaway project outside the checkout.
-import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { once } from "node:events";
-import {
-  cpSync,
-  mkdirSync,
-  mkdtempSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
-import { tmpdir } from "node:os";
-import { delimiter, dirname, join } from "node:path";
+import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
 
-import { pulumiEnvironment, toolchain } from "../../scripts/environment.mjs";
+import { pulumiEnvironment } from "../../scripts/environment.mjs";
+import { processTree, start, succeeded } from "../../scripts/processes.mjs";
+import { linkCheckout, scratchFolder, writeFiles } from "../../scripts/project.mjs";
+
+export { scratchFolder, succeeded };
 
 const PROJECT = "test";
 const STACK = "dev";
@@ -44,17 +37,6 @@ export interface Result {
   steps: Record<string, number>;
 }
 
-let scratchRoot: string | undefined;
-
-/** A new folder outside the checkout, removed when the tests end. */
-export function scratchFolder() {
-  if (!scratchRoot) {
-    const folder = (scratchRoot = realpathSync(mkdtempSync(join(tmpdir(), "exact-iam-"))));
-    process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
-  }
-  return mkdtempSync(join(scratchRoot, "t"));
-}
-
 function countSteps(output: string) {
   const summary =
     output
@@ -80,11 +62,7 @@ export class Stack {
 
   /** Writes files by their path in the project. An object is written as JSON. */
   files(files: Record<string, string | object>) {
-    for (const [name, content] of Object.entries(files)) {
-      const path = join(this.dir, name);
-      mkdirSync(dirname(path), { recursive: true });
-      writeFileSync(path, typeof content === "string" ? content : JSON.stringify(content));
-    }
+    writeFiles(this.dir, files);
     return this;
   }
 
@@ -102,17 +80,8 @@ export class Stack {
 
   /** Starts a command. `kill()` is `kill -9` on the engine and then on what it started. */
   spawn(...args: string[]) {
-    const child = spawn("pulumi", ["--non-interactive", ...args], {
-      cwd: this.dir,
-      env: this.env,
-      stdio: ["ignore", "pipe", "pipe"],
-    });
-    let output = "";
-    let stdout = "";
-    child.stdout.setEncoding("utf8").on("data", (text) => (stdout += text));
-    for (const stream of [child.stdout, child.stderr])
-      stream.setEncoding("utf8").on("data", (text) => (output += text));
-    const result = once(child, "close").then(([code]): Result => ({ code, output, stdout, steps: countSteps(output) }));
+    const { child, result: ended } = start("pulumi", ["--non-interactive", ...args], { cwd: this.dir, env: this.env });
+    const result: Promise<Result> = ended.then((run) => ({ ...run, steps: countSteps(run.output) }));
     return { child, result, kill: () => killTree(child.pid!) };
   }
 
@@ -134,19 +103,11 @@ export class Stack {
   }
 }
 
-/** Returns the result, or throws with the command's output. */
-export function succeeded(result: Result) {
-  if (result.code !== 0) throw new Error(`pulumi exited with ${result.code}:\n${result.output}`);
-  return result;
-}
-
 /** The engine puts each plugin in a process group of its own, so killing its group would leave them running. */
-function killTree(root: number) {
-  const table = execFileSync("ps", ["-A", "-o", "pid=", "-o", "ppid="], { encoding: "utf8" });
-  const processes = [...table.matchAll(/(\d+) +(\d+)/g)].map(([, pid, parent]) => ({ pid: +pid, parent: +parent }));
-  const tree = (id: number): number[] => [id, ...processes.filter((p) => p.parent === id).flatMap((p) => tree(p.pid))];
+async function killTree(root: number) {
+  const pids = (await processTree(root)).map(({ pid }) => pid);
   // The command, unlike process.kill, carries on past a process that has just ended.
-  spawnSync("/bin/sh", ["-c", `kill -9 ${tree(root).join(" ")}`]);
+  spawnSync("/bin/sh", ["-c", `kill -9 ${pids.join(" ")}`]);
 }
 
 async function stackIn(folder: string) {
@@ -164,14 +125,6 @@ async function makeTemplate() {
   stack.files({ "Pulumi.yaml": projectFile(false), "package.json": { name: PROJECT, private: true } });
   succeeded(await stack.pulumi("stack", "init", STACK));
   return folder;
-}
-
-async function linkCheckout(nodeModules: string) {
-  const { checkout } = await toolchain();
-  mkdirSync(nodeModules);
-  symlinkSync(checkout, join(nodeModules, "pulumi-exact-iam"));
-  for (const scope of ["@pulumi", "@types"])
-    symlinkSync(join(checkout, "node_modules", scope), join(nodeModules, scope));
 }
 
 /** An empty stack `dev` of a project `test`, in which `pulumi-exact-iam` is this checkout's build. */
