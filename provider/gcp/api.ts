@@ -57,10 +57,13 @@ export class Api {
     const url = urlOf(this.settings, call);
     const body = call.body === undefined ? undefined : JSON.stringify(call.body);
     const request = { method: call.method, url, body, timeoutMs: this.settings.timeoutMs };
-    const response = await transport.send({ ...request, headers: await this.headersOf(call) }).catch((error: unknown) => {
-      throw ApiError.unanswered(new URL(url).host, error);
-    });
-    if (response.status >= 300) throw ApiError.answered(response.status, parsed(this.credentials.redact(response.body)));
+    const response = await transport
+      .send({ ...request, headers: await this.headersOf(call) })
+      .catch((error: unknown) => {
+        throw ApiError.unanswered(new URL(url).host, error);
+      });
+    if (response.status >= 300)
+      throw ApiError.answered(response.status, parsed(this.credentials.redact(response.body)));
     const answer = parsed(response.body);
     if (!answer || "error" in answer) throw ApiError.unreadable(new URL(url).host);
     return answer as T;

@@ -30,7 +30,7 @@ const MEMBER_TYPES: ReadonlyMap<string, readonly [RegExp, string]> = new Map([
 ]);
 const MEMBER_KEYWORDS = ["allUsers", "allAuthenticatedUsers", "projectOwners", "projectWriters", "projectReaders"];
 
-function faultInMember(member: string): string | undefined {
+export function faultInMember(member: string): string | undefined {
   if (MEMBER_KEYWORDS.includes(member)) return undefined;
   const live = member.startsWith("deleted:") ? member.slice("deleted:".length).replace(/\?uid=\w+$/, "") : member;
   const [, type = "", value = ""] = /^([^:]*):?(.*)$/s.exec(live) ?? [];
@@ -44,7 +44,8 @@ function faultInMember(member: string): string | undefined {
 }
 
 function faultInRole(role: string): string | undefined {
-  if (role.includes("_withcond_")) return "is how old clients show a conditional grant. Give the role and its condition";
+  if (role.includes("_withcond_"))
+    return "is how old clients show a conditional grant. Give the role and its condition";
   if (/^((projects\/[a-z0-9.:-]+|organizations\/\d+)\/)?roles\/[\w.-]+$/.test(role)) return undefined;
   return "is not like roles/NAME, projects/ID/roles/NAME or organizations/NUMBER/roles/NAME";
 }
@@ -90,7 +91,12 @@ const condition = orUnknown(
 
 const binding = z.strictObject({ role, members, condition: condition.nullish() });
 const auditLogConfig = z.strictObject({
-  logType: orUnknown(z.string().trim().pipe(z.enum(["ADMIN_READ", "DATA_READ", "DATA_WRITE"]))),
+  logType: orUnknown(
+    z
+      .string()
+      .trim()
+      .pipe(z.enum(["ADMIN_READ", "DATA_READ", "DATA_WRITE"])),
+  ),
   exemptedMembers: members.nullish(),
 });
 const audit = { service: word(faultInService), auditLogConfigs: listOf(orUnknown(auditLogConfig)) };

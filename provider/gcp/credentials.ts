@@ -129,7 +129,9 @@ export class Credentials {
       return this.impersonating(library, inner, target, file.delegates ?? []);
     }
     if ((file.universe_domain ?? DEFAULT_UNIVERSE) !== universe)
-      throw new Refusal(`the credentials from ${source.origin} are not for ${universe}. Set gcp:universeDomain to theirs`);
+      throw new Refusal(
+        `the credentials from ${source.origin} are not for ${universe}. Set gcp:universeDomain to theirs`,
+      );
     const auth = new library.GoogleAuth({ scopes });
     const client = auth.fromJSON(file as Parameters<typeof auth.fromJSON>[0], this.clientOptions(library));
     return { client, email: target ?? file.client_email };

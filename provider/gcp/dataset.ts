@@ -1,6 +1,6 @@
 // Between a BigQuery dataset's `access[]` and grants. Authorized views, routines and datasets pass through untouched.
 import { among, distinct, type Change, type Condition, type Grant, type GrantOf } from "../plan/grant";
-import { conditionOf, isRoleGrant } from "./policy";
+import { conditionOf, isRoleGrant, memberOfAddress } from "./policy";
 
 interface Entry {
   readonly role?: string;
@@ -49,7 +49,7 @@ function grantsOfEntry(entry: Entry): Grant[] {
 }
 
 function memberOf({ userByEmail, groupByEmail, domain, specialGroup, iamMember }: Entry): string | undefined {
-  if (userByEmail) return `${/\.gserviceaccount\.com$/i.test(userByEmail) ? "serviceAccount" : "user"}:${userByEmail}`;
+  if (userByEmail) return memberOfAddress(userByEmail);
   if (groupByEmail) return `group:${groupByEmail}`;
   if (domain) return `domain:${domain}`;
   return specialGroup ?? iamMember;

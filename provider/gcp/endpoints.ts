@@ -56,5 +56,9 @@ function productsOf({ service, location, path }: Pick<Call, "service" | "locatio
     [service === "cloudresourcemanager" && path.startsWith("tag"), "tags"],
     [service === "iam" && path.includes("/workforcePools/"), "iamworkforcepool"],
   ];
-  return [...special.flatMap(([applies, product]) => (applies ? [product] : [])), ...(PRODUCTS[service] ?? []), service];
+  return [
+    ...special.flatMap(([applies, product]) => (applies ? [product] : [])),
+    ...(PRODUCTS[service] ?? []),
+    service,
+  ];
 }

@@ -6,10 +6,7 @@ const CLOSERS: Readonly<Record<string, string>> = { "(": ")", "[": "]", "{": "}"
 const RAW_STRING = String.raw`(?:[bB]?[rR]|[rR][bB])(?:"""[^]*?"""|'''[^]*?'''|"[^"\n\r]*"|'[^'\n\r]*')`;
 const LONG_STRING = String.raw`"""(?:\\[^]|[^\\])*?"""|'''(?:\\[^]|[^\\])*?'''`;
 const SHORT_STRING = String.raw`"(?:\\.|[^"\\\n\r])*"|'(?:\\.|[^'\\\n\r])*'`;
-const TOKEN = new RegExp(
-  String.raw`//[^\n]*|${RAW_STRING}|${LONG_STRING}|${SHORT_STRING}|\w+|&&|\|\||[<>=!]=|\S`,
-  "g",
-);
+const TOKEN = new RegExp(String.raw`//[^\n]*|${RAW_STRING}|${LONG_STRING}|${SHORT_STRING}|\w+|&&|\|\||[<>=!]=|\S`, "g");
 
 /** A token, or the terms between a pair of brackets. */
 type Term = string | { readonly opener: string; readonly terms: Term[] };
@@ -45,7 +42,8 @@ function expiryOf(terms: readonly Term[]): number {
   return Math.min(...conjuncts.map(deadlineOf));
 }
 
-const DEADLINE = /^request \. time <=? timestamp \((["'])(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d))\1\)$/;
+const DEADLINE =
+  /^request \. time <=? timestamp \((["'])(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d))\1\)$/;
 
 function deadlineOf(terms: readonly Term[]): number {
   const [first] = terms;

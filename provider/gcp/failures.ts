@@ -30,7 +30,12 @@ export class ApiError extends Error {
     /** Whether Google's API answered, and not something in front of it. */
     readonly isFromApi = false,
   ) {
-    super(message.replace(/\s+/g, " ").slice(0, MAX_MESSAGE).replace(/[. ]+$/, ""));
+    super(
+      message
+        .replace(/\s+/g, " ")
+        .slice(0, MAX_MESSAGE)
+        .replace(/[. ]+$/, ""),
+    );
   }
 
   static answered(status: number, body: ErrorBody | undefined): ApiError {
@@ -67,9 +72,15 @@ export class ApiError extends Error {
     return this.status === 412 && !this.advice && /pre-?condition|etag|fingerprint/i.test(this.message);
   }
 
+  /** Google will not take what the policy holds. */
+  get isAboutContent(): boolean {
+    return this.isFromApi && (this.status === 400 || this.status === 412) && !this.isConflict;
+  }
+
   /** A service account or custom role that Google may not see yet. */
   get isNotVisibleYet(): boolean {
-    const unseen = /service ?account \S+ (does not exist|not found)|role \(?(projects|organizations)\/\S+ does not exist/i;
+    const unseen =
+      /service ?account \S+ (does not exist|not found)|role \(?(projects|organizations)\/\S+ does not exist/i;
     return this.status === 400 && unseen.test(this.message);
   }
 
@@ -114,7 +125,8 @@ export function explained(error: unknown, verb: "get" | "set", resource: Resourc
   const general = generalAdvice(error);
   if (error.advice && !error.isThrottled) return new Refusal(`${problem}. ${error.advice}${attempted}`);
   if (general) return new Refusal(`${problem}. ${general}`);
-  if (error.status === 404) return new MissingTarget(`${label} does not exist. Check its name, or create it first`, true);
+  if (error.status === 404)
+    return new MissingTarget(`${label} does not exist. Check its name, or create it first`, true);
   if (error.status !== 403) return new Refusal(`${problem}. Correct the declaration${attempted}`);
 
   const permission = permissionTo(verb, resource.kind);
@@ -130,5 +142,7 @@ export function generalAdvice(error: ApiError): string | undefined {
   if (error.isThrottled) return "Google kept limiting the rate of requests: run again, or raise the quota";
   if (error.isConflict) return "Something else kept changing the policy: run again";
   if (!error.isFromApi) return "Check the network, the proxy and any custom endpoint, and run again";
-  return error.isTransient ? "Google kept failing: run again, and check that each member's identity pool exists" : undefined;
+  return error.isTransient
+    ? "Google kept failing: run again, and check that each member's identity pool exists"
+    : undefined;
 }

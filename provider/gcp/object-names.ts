@@ -40,7 +40,9 @@ const CONTAINER = /^(projects|folders|organizations|billingAccounts)\/[^/]+$/;
 
 /** The name to send to the provider, which reports whatever is wrong with it. Depends on the object that it names. */
 export function nameOf(reference: ResourceReference): unknown {
-  return typeof reference === "object" ? pulumi.output<unknown>(reference).apply(nameOfValue) : reference;
+  return typeof reference === "object"
+    ? (pulumi.output(reference) as pulumi.Output<unknown>).apply(nameOfValue)
+    : reference;
 }
 
 function nameOfValue(value: unknown): unknown {

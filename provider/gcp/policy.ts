@@ -37,6 +37,11 @@ export function isBasicRole(role: string): boolean {
   return /^roles\/(owner|editor|viewer)$/.test(role);
 }
 
+/** The member that an e-mail address stands for, where it is not a group's. */
+export function memberOfAddress(email: string): string {
+  return `${/\.gserviceaccount\.com$/i.test(email) ? "serviceAccount" : "user"}:${email}`;
+}
+
 /** A grant's `condition` field, without the empty and unknown fields that a condition may come with. */
 export function conditionOf(condition: Condition | null | undefined): { condition?: Condition } {
   if (!condition) return {};

@@ -41,7 +41,9 @@ export interface GoogleSettings {
 export function readSettings(settings: Settings): GoogleSettings {
   const read = new Reader(settings);
   if (read.flag("preferRegionalEndpoints"))
-    throw new Refusal("gcp:preferRegionalEndpoints is not supported. Turn it off, or set the product's custom endpoint");
+    throw new Refusal(
+      "gcp:preferRegionalEndpoints is not supported. Turn it off, or set the product's custom endpoint",
+    );
   const universe = read.text("universeDomain") ?? DEFAULT_UNIVERSE;
   if (!z.regexes.domain.test(universe)) throw new Refusal("gcp:universeDomain must be a domain name");
   const timeoutMs = parseDuration(read.text("requestTimeout") ?? DEFAULT_TIMEOUT);
@@ -114,7 +116,8 @@ class Reader {
   constructor(private readonly settings: Settings) {
     const config = Object.entries(settings.config).filter(([key]) => key.startsWith("gcp:"));
     this.values =
-      settings.provider ?? Object.fromEntries(config.map(([key, value]) => [key.replace(/^gcp:(config:)?/, ""), value]));
+      settings.provider ??
+      Object.fromEntries(config.map(([key, value]) => [key.replace(/^gcp:(config:)?/, ""), value]));
   }
 
   variable(name: string): string | undefined {
