@@ -39,6 +39,8 @@ export interface Memory {
 /** Kept in the outputs, which are all that `read` and `delete` see. */
 export interface Receipt extends Identity {
   readonly holding: Holding;
+  /** The latest write failed half way, so the next one adds to its `lastChange`. */
+  readonly isUnfinished?: true;
 }
 
 export interface Identity {

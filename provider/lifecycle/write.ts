@@ -7,6 +7,7 @@ import type { Mask } from "../plan/mask";
 import { followedBy, isEmpty, limitToShown } from "../plan/planner";
 import { renderList } from "../plan/render";
 import { counted } from "../plan/text";
+import type { LastChange } from "../program/resource";
 import { failureOf } from "./failure";
 import { outputsOf, type Sighting } from "./outputs";
 import { reconcile } from "./reconcile";
@@ -31,10 +32,7 @@ export async function write(
   const mask = run.mask(receipt.holding.secrets, receipt);
   const id = mask.text(receipt.holding.target.id);
   let progress: Progress = { live: settled.live, kept: settled.kept, done: { add: [], remove: [] }, unshown: [] };
-  const outputs = (held: Receipt): Properties => {
-    const { add: added, remove: removed } = progress.done;
-    return outputsOf(held, progress, isEmpty(progress.done) ? olds?.lastChange : { added, removed }, mask);
-  };
+  const outputs = (held: Receipt): Properties => outputsOf(held, progress, lastChangeAfter(progress.done, olds), mask);
 
   try {
     if (!isEmpty(settled.change))
@@ -99,10 +97,19 @@ function carryOut(
   });
 }
 
+function lastChangeAfter(done: Change, olds: Properties | undefined): LastChange | undefined {
+  const earlier = olds?.lastChange as LastChange | undefined;
+  if (isEmpty(done)) return earlier;
+  const continues = olds && earlier && receiptIn(olds).isUnfinished;
+  const { add, remove } = continues ? followedBy({ add: earlier.added, remove: earlier.removed }, done) : done;
+  return { added: add, removed: remove };
+}
+
 /** After a failure, grants of the old declaration may still be live, and a delete must still know them as ours. */
 function halfway(receipt: Receipt, olds: Properties | undefined, live: readonly Grant[]): Receipt {
-  if (!olds) return receipt;
+  if (!olds) return { ...receipt, isUnfinished: true };
   const [before, after] = [receiptIn(olds).holding, receipt.holding];
   const declared = distinct([...before.declared.filter(among(live)), ...after.declared]);
-  return { ...receipt, holding: { ...after, declared, adopted: [...new Set([...before.adopted, ...after.adopted])] } };
+  const adopted = [...new Set([...before.adopted, ...after.adopted])];
+  return { ...receipt, holding: { ...after, declared, adopted }, isUnfinished: true };
 }
