@@ -1,5 +1,6 @@
 // One tool's pass through one workload, on a cloud and a state of its own.
 import assert from "node:assert/strict";
+import { startEmulator } from "pulumi-exact-iam/emulator";
 import { measure } from "./measure.mjs";
 
 function wroteNothing({ cloud }) {
@@ -27,8 +28,6 @@ const CHECKS = {
 
 /** Returns the measurements by step. */
 export async function trial(tool, { work: makeWork, size, steps, config, rateLimit }, latencyMs) {
-  // A fresh clone has no build until the set-up has run.
-  const { startEmulator } = await import("pulumi-exact-iam/emulator");
   const cloud = await startEmulator({ latencyMs, rateLimit });
   try {
     const work = makeWork(size);
