@@ -1,12 +1,13 @@
-// `npm test`. Arguments go to mocha. Without a path among them, it runs all but the moto and packaging tests.
+// `npm test`. Arguments go to mocha. Without a path among them, it runs all but those that are left to CI.
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import { setUp } from "./set-up.mjs";
+import { CI_ONLY_TESTS } from "./test-kinds.mjs";
 import { root } from "./toolchain/run.mjs";
 
-const DEFAULT_TESTS = ["tests", "--ignore", "tests/**/*.moto.test.ts", "--ignore", "tests/packaging/**"];
+const DEFAULT_TESTS = ["tests", ...CI_ONLY_TESTS.flatMap((pattern) => ["--ignore", pattern])];
 
 const { checkout, path } = await setUp();
 const args = process.argv.slice(2);

@@ -53,7 +53,7 @@ describe("the engine harness", () => {
 
     const up = stack.spawn("up", "--yes", "--skip-preview");
     const [provider] = await once(server, "connection");
-    up.kill();
+    await up.kill();
     await once(provider.resume(), "close");
     assert.equal((await up.result).code, null);
   });
