@@ -35,6 +35,7 @@ export function faultInMember(member: string): string | undefined {
   const live = member.startsWith("deleted:") ? member.slice("deleted:".length).replace(/\?uid=\w+$/, "") : member;
   const [, type = "", value = ""] = /^([^:]*):?(.*)$/s.exec(live) ?? [];
   const [form, example] = MEMBER_TYPES.get(type) ?? [];
+  if (type === "user" && /\.gserviceaccount\.com$/i.test(value)) return "is a service account. Write serviceAccount:";
   if (form) return form.test(value) && !/\p{C}/u.test(value) ? undefined : `is not like ${type}:${example}`;
 
   const meant = [...MEMBER_TYPES.keys(), ...MEMBER_KEYWORDS].find((name) => name.toLowerCase() === type.toLowerCase());

@@ -1,11 +1,12 @@
 // One identity's view of Google Cloud, for one run.
-import type { Connection, Settings, Upcoming } from "../cloud";
+import type { Connection, Settings } from "../cloud";
 import { Api } from "./api";
 import { defaultsAmong, notesOn } from "./defaults";
 import { Hierarchy } from "./hierarchy";
 import { LockoutGuard, parseDeployers } from "./lockout";
 import { parseName } from "./names";
 import { obstaclesTo } from "./obstacles";
+import { Prefetcher } from "./prefetcher";
 import { Reader } from "./reader";
 import { Rights } from "./rights";
 import { readSettings } from "./settings";
@@ -17,26 +18,16 @@ export function connect(settings: Settings): Connection {
   const reader = new Reader(api, hierarchy);
   const writer = new Writer(api, reader);
   const guard = new LockoutGuard(new Rights(api, hierarchy, reader), parseDeployers(settings.deployers));
-  const announced = new Set<string>();
-
-  async function prefetch({ type, name, notBefore }: Upcoming): Promise<void> {
-    const key = `${type} ${notBefore} ${name}`;
-    if (announced.has(key)) return;
-    announced.add(key);
-    const resource = parseName(name);
-    const { grants } = await reader.shared(resource, notBefore);
-    // Only a whole policy is sure to ask whose agents these are.
-    if (type === "gcp:Policy") await defaultsAmong(grants, resource, hierarchy);
-  }
+  const prefetcher = new Prefetcher(reader, hierarchy);
 
   return {
     locate: async ({ name }) => hierarchy.locate(parseName(name)),
     read: async ({ name }, _scope, notBefore) => (await reader.shared(parseName(name), notBefore)).grants,
-    prefetch(upcoming) {
-      // A failure is reported by the check of the resource that it belongs to.
-      for (const one of upcoming) if (one.type.startsWith("gcp:")) prefetch(one).catch(() => undefined);
+    prefetch: (upcoming) => prefetcher.announce(upcoming),
+    async defaults({ type, name }, grants) {
+      if (type === "gcp:Binding") prefetcher.expectMoreLike(grants);
+      return defaultsAmong(grants, parseName(name), hierarchy);
     },
-    defaults: async ({ name }, grants) => defaultsAmong(grants, parseName(name), hierarchy),
     async review({ name }, live = [], change) {
       const resource = parseName(name);
       const [lockouts, notes] = await Promise.all([

@@ -12,7 +12,7 @@ import { containerOf, isBucket, type Kind } from "./kinds";
 import { labelOf, type Resource } from "./names";
 import { editPolicy, strandedExemptions } from "./policy";
 import { snapshotOf, type Reader, type Snapshot } from "./reader";
-import { culpritsIn, isNamedBy, notStored } from "./refused";
+import { culpritsIn, isNamedBy, notStored, poolsIn } from "./refused";
 
 export interface Job {
   readonly write: Write;
@@ -20,6 +20,8 @@ export interface Job {
   reject(error: unknown): void;
   /** A change that was sent and never answered. */
   unanswered?: Change;
+  /** Whether no read has shown since what became of it. */
+  isInDoubt?: boolean;
 }
 
 interface Decision {
@@ -49,13 +51,15 @@ export class Editor {
       if (known?.document.etag && checksEtags(this.resource.kind) && (await this.tryFrom(known, jobs))) return;
       await retrying(this.api.retrySeconds, shouldPass, async () => {
         const fresh = (this.latest = await this.reader.fresh(this.resource));
-        for (const { write, unanswered } of jobs) if (unanswered) record(write, landed(unanswered, fresh.grants));
+        for (const job of jobs) {
+          if (job.unanswered) record(job.write, landed(job.unanswered, fresh.grants));
+          job.isInDoubt = false;
+        }
         await this.carryOut(fresh, await decideAll(jobs, fresh.grants));
       });
     } catch (error) {
       for (const job of jobs) {
-        // With no read since, the change may have landed.
-        if (job.unanswered && this.latest === null) record(job.write, job.unanswered);
+        if (job.unanswered && job.isInDoubt) record(job.write, job.unanswered);
         job.reject(error);
       }
     }
@@ -87,8 +91,12 @@ export class Editor {
       } catch (error) {
         if (error instanceof ApiError && error.isAboutContent) return this.isolate(decisions, error);
         this.latest = null;
-        if (error instanceof ApiError && error.isTransient)
-          for (const { job, change } of decisions) if (!isEmpty(change)) job.unanswered = change;
+        if (!(error instanceof ApiError) || !error.isTransient) throw error;
+        for (const { job, change } of decisions)
+          if (!isEmpty(change)) Object.assign(job, { unanswered: change, isInDoubt: true });
+        // Google answers a member of a missing identity pool with a server error, however often it is asked.
+        const parts = groupedBy(decisions, ({ change }) => poolsIn(change));
+        if (error.isFromApi && parts.length > 1) return this.settleInTurn(parts);
         throw error;
       }
     }
@@ -120,7 +128,11 @@ export class Editor {
     const isTelling = named.length > 0 && named.length < changing.length;
     const suspects = guilty.length ? [] : isTelling ? named : changing.slice(changing.length >> 1);
     const others = decisions.filter((decision) => !guilty.includes(decision) && !suspects.includes(decision));
-    for (const part of [others, suspects]) if (part.length) await this.settle(part.map(({ job }) => job));
+    await this.settleInTurn([others, suspects]);
+  }
+
+  private async settleInTurn(parts: readonly (readonly Decision[])[]): Promise<void> {
+    for (const part of parts) if (part.length) await this.settle(part.map(({ job }) => job));
   }
 }
 
@@ -156,6 +168,12 @@ function difference(before: readonly Grant[], after: readonly Grant[]): Change {
 /** The part of a change that the live grants show. */
 function landed({ add, remove }: Change, live: readonly Grant[]): Change {
   return { add: add.filter(among(live)), remove: without(remove, live) };
+}
+
+/** In the order of their keys. */
+function groupedBy<T>(items: readonly T[], keyOf: (item: T) => string): T[][] {
+  const keys = items.map(keyOf);
+  return [...new Set(keys)].sort().map((key) => items.filter((_, index) => keys[index] === key));
 }
 
 function record(write: Write, change: Change): void {

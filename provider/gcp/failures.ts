@@ -17,6 +17,7 @@ interface ErrorBody {
 
 const MAX_MESSAGE = 1000;
 const UNANSWERED = 0;
+const DISABLED_API = /SERVICE_DISABLED|accessNotConfigured|has not been used in project/;
 /** Failures that come before anything is sent, and that waiting does not mend. */
 const NEVER_SENT = /^(ENOTFOUND|ECONNREFUSED|ERR_INVALID_\w+|\w*(CERT|SSL|TLS|VERIFY)\w*)$/;
 
@@ -72,6 +73,10 @@ export class ApiError extends Error {
     return this.status === 412 && !this.advice && /pre-?condition|etag|fingerprint/i.test(this.message);
   }
 
+  get isDisabledApi(): boolean {
+    return DISABLED_API.test(`${this.reasons} ${this.message}`);
+  }
+
   /** Google will not take what the policy holds. */
   get isAboutContent(): boolean {
     return this.isFromApi && (this.status === 400 || this.status === 412) && !this.isConflict;
@@ -92,7 +97,7 @@ export class ApiError extends Error {
 
 const ADVICE: readonly (readonly [RegExp, string])[] = [
   [
-    /SERVICE_DISABLED|accessNotConfigured|has not been used in project/,
+    DISABLED_API,
     "Enable that API with `gcloud services enable`, or use a project that has it, with gcp:billingProject and gcp:userProjectOverride",
   ],
   [
@@ -123,6 +128,10 @@ export function explained(error: unknown, verb: "get" | "set", resource: Resourc
   const label = labelOf(resource);
   const problem = `cannot ${verb === "get" ? "read" : "set"} the policy of ${label}: ${error.message}`;
   const general = generalAdvice(error);
+  // The run that creates a resource often enables its API too. These services' resources exist without theirs.
+  const needsOwnApi = !["cloudresourcemanager", "cloudbilling", "iam", "storage"].includes(resource.kind.service);
+  if (verb === "get" && error.isDisabledApi && needsOwnApi)
+    return new MissingTarget(`${problem}. ${error.advice}`, false);
   if (error.advice && !error.isThrottled) return new Refusal(`${problem}. ${error.advice}${attempted}`);
   if (general) return new Refusal(`${problem}. ${general}`);
   if (error.status === 404)

@@ -11,6 +11,7 @@ export interface Kind {
   readonly prefix: string;
   /** Its relative name, in which `*` is one segment and a final `**` is one or more. */
   readonly pattern: string;
+  readonly segments: readonly string[];
   /** The last fixed segment of the pattern: `topics`. */
   readonly collection: string;
   readonly dialect: Dialect;
@@ -22,11 +23,13 @@ export const KINDS: readonly Kind[] = KIND_TABLE.trim()
   .split("\n")
   .map((line) => {
     const [service = "", prefix = "", pattern = "", dialect, flags = ""] = line.split(" ");
+    const segments = pattern.split("/");
     return {
       service,
       prefix,
       pattern,
-      collection: pattern.split("/").findLast((segment) => !segment.startsWith("*")) ?? "",
+      segments,
+      collection: segments.findLast((segment) => !segment.startsWith("*")) ?? "",
       dialect: dialect as Dialect,
       takesUpdateMask: flags.includes("M"),
       takesAuditConfigs: flags.includes("A"),

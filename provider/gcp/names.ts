@@ -96,7 +96,7 @@ function isRelativeName(kind: Kind, path: string): boolean {
 
 /** Takes the fixed segments from the pattern, since versions of one API differ in their case. */
 function match(kind: Kind, segments: readonly string[]): Resource | undefined {
-  const pattern = kind.pattern.split("/");
+  const pattern = kind.segments;
   if (pattern.at(-1) === "**" ? segments.length < pattern.length : segments.length !== pattern.length) return undefined;
   const path = segments.map((segment, index) => (pattern[index]?.startsWith("*") === false ? pattern[index] : segment));
   const fits = path.every((segment, index) => segment?.toLowerCase() === segments[index]?.toLowerCase());
@@ -106,7 +106,7 @@ function match(kind: Kind, segments: readonly string[]): Resource | undefined {
 function checked(resource: Resource, endsInSlash: boolean): Resource {
   const { kind, path } = resource;
   const segments = path.split("/");
-  const pattern = kind.pattern.split("/");
+  const pattern = kind.segments;
   const last = segments.at(-1) ?? "";
   segments.forEach((segment, index) => {
     if (pattern[index]?.startsWith("*") === false) return;

@@ -13,6 +13,12 @@ export function isNamedBy(error: ApiError): (grant: Grant) => boolean {
     isRoleGrant(grant) && [grant.member.replace(/^\w+:/, ""), grant.role].some((name) => words.has(name.toLowerCase()));
 }
 
+/** The identity pools of the members that a change adds, as one text. */
+export function poolsIn({ add }: Change): string {
+  const pools = add.filter(isRoleGrant).flatMap(({ member }) => /\w+Pools\/[^/]+/.exec(member) ?? []);
+  return [...new Set(pools)].sort().join();
+}
+
 /** Google's message often names no member, so this adds the candidates to it. */
 export function culpritsIn({ add }: Change, error: ApiError): string {
   if (!add.length || add.some(isNamedBy(error))) return "";

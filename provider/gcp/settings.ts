@@ -44,6 +44,8 @@ export function readSettings(settings: Settings): GoogleSettings {
     throw new Refusal(
       "gcp:preferRegionalEndpoints is not supported. Turn it off, or set the product's custom endpoint",
     );
+  if (read.variable("GOOGLE_API_USE_CLIENT_CERTIFICATE")?.toLowerCase() === "true")
+    throw new Refusal("GOOGLE_API_USE_CLIENT_CERTIFICATE is not supported: mutual TLS is not available. Unset it");
   const universe = read.text("universeDomain") ?? DEFAULT_UNIVERSE;
   if (!z.regexes.domain.test(universe)) throw new Refusal("gcp:universeDomain must be a domain name");
   const timeoutMs = parseDuration(read.text("requestTimeout") ?? DEFAULT_TIMEOUT);
