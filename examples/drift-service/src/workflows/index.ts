@@ -1,0 +1,2 @@
+export { stackDrift } from "./stack-drift";
+export { sweep } from "./sweep";
