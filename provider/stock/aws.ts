@@ -1,6 +1,6 @@
 import { parseArn, type PrincipalKind } from "../aws/principals";
 import { type Grant, slotOf } from "../plan/grant";
-import { effect, type Fields, fieldsOf, isHidden, itemsOf, textOf } from "./effect";
+import { effect, type Fields, fieldsOf, isHidden, itemsOf, shown, textOf } from "./effect";
 import type { StockAccess, StockEffect, StockTarget } from "./effect";
 
 const KINDS = ["role", "user", "group"] as const;
@@ -29,7 +29,11 @@ export function awsAccess(type: string, fields: Fields, inputs: Fields): StockAc
     }
     case "PoliciesExclusive": {
       const spared = texts("policyNames").map((name) => inline({ name }));
-      return access(true, { ...effect(target, spared, { owns: ofKind("inlinePolicy"), revokes: nothing }), adds: [] });
+      return access(true, {
+        ...effect(target, spared, { owns: ofKind("inlinePolicy"), revokes: nothing }),
+        adds: [],
+        addsHidden: [],
+      });
     }
     case "Membership":
       return access(true, ...memberships("group", textOf(fields.group), texts("users"), true));
@@ -50,8 +54,7 @@ function principalItself(kind: PrincipalKind, fields: Fields, inputs: Fields): S
   const boundary = inputs.permissionsBoundary ? textOf(inputs.permissionsBoundary) : undefined;
   const listed: Grant[] = [
     ...itemsOf(inputs.managedPolicyArns).map(managed),
-    // One empty entry means "none".
-    ...inlinePolicies.filter((item) => !item || fieldsOf(item).name).map((item) => inline(fieldsOf(item))),
+    ...inlinePolicies.filter((item) => !isEmptyEntry(item)).map((item) => inline(fieldsOf(item))),
     ...(boundary ? [{ kind: "boundary", arn: boundary } as const] : []),
   ];
   const target = principal(kind, parseArn(textOf(fields.arn)) ? fields.arn : fields.name);
@@ -86,7 +89,7 @@ function principal(kind: PrincipalKind, value: unknown): StockTarget {
   const arn = parseArn(textOf(value));
   const name = arn?.name ?? textOf(value);
   return {
-    label: `${kind} ${name}`,
+    label: shown(`${kind} ${name}`),
     is(ours) {
       const theirs = principalIn(ours);
       if (theirs?.kind !== kind) return !theirs && /^\S*$/.test(ours) && isHidden(ours) ? "maybe" : "no";
@@ -127,4 +130,9 @@ function ofKind(kind: Grant["kind"]): (grant: Grant) => boolean {
 
 function isExactly(wanted: Grant): (grant: Grant) => boolean {
   return (grant) => !isHidden(slotOf(wanted)) && slotOf(grant) === slotOf(wanted);
+}
+
+/** How a role says "no inline policies". */
+function isEmptyEntry(item: unknown): boolean {
+  return Object.entries(item ?? {}).every(([key, value]) => key.startsWith("__") || !value);
 }

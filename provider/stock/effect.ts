@@ -1,6 +1,6 @@
 import { among, type Grant, pathOf, slotOf } from "../plan/grant";
 import { SECRET } from "../plan/mask";
-import { isUnknown } from "../unknown";
+import { UNKNOWN } from "../unknown";
 
 export type Fields = Readonly<Record<string, unknown>>;
 
@@ -18,6 +18,8 @@ export interface StockEffect {
   readonly target: StockTarget;
   /** What it grants, as far as that is wholly known. */
   readonly adds: readonly Grant[];
+  /** What else it grants: each has a part that reads `[secret]`, or is the placeholder for an unknown value. */
+  readonly addsHidden: readonly Grant[];
   /** Whether it would remove the grant, were it live: it owns the grant's list, and the grant is not in it. */
   rejects(grant: Grant): boolean;
   /** Whether deleting it may remove the grant. A secret or unknown value could be anything. */
@@ -34,18 +36,23 @@ export interface StockTarget {
   is(ours: string): Likeness;
 }
 
-/** A value as text. What is absent, unknown or secret reads `[secret]`. */
+/** A value as text. Engine events mask a secret as an object. */
 export function textOf(value: unknown): string {
-  return typeof value === "string" && !isUnknown(value) ? value : SECRET;
+  return typeof value === "string" ? value : value == null ? UNKNOWN : SECRET;
+}
+
+/** A name for a message. */
+export function shown(text: string): string {
+  return text.replaceAll(UNKNOWN, "(not known yet)");
 }
 
 export function isHidden(text: string): boolean {
-  return text.includes(SECRET) || isUnknown(text);
+  return text.includes(SECRET) || text.includes(UNKNOWN);
 }
 
 /** A list that is unknown or secret as a whole has one such item. */
 export function itemsOf(value: unknown): unknown[] {
-  return value == null ? [] : Array.isArray(value) ? value : [undefined];
+  return value == null ? [] : Array.isArray(value) ? value : [value];
 }
 
 export function fieldsOf(value: unknown): Fields {
@@ -74,8 +81,13 @@ export function effect(target: StockTarget, listed: readonly Grant[], { owns, re
     isListed(grant) || (isHidden(slotOf(grant)) ? listed : hidden).some((other) => mayBe(pathOf(other), pathOf(grant)));
   return {
     target,
-    adds: listed.filter((grant) => !isHidden(grant.kind === "boundary" ? grant.arn : slotOf(grant))),
+    adds: listed.filter((grant) => !hasHiddenName(grant)),
+    addsHidden: listed.filter(hasHiddenName),
     rejects: (grant) => owns?.(grant) === true && !mayBeListed(grant),
     revokes: revokes ?? mayBeListed,
   };
+}
+
+export function hasHiddenName(grant: Grant): boolean {
+  return isHidden(grant.kind === "boundary" ? grant.arn : slotOf(grant));
 }

@@ -1,7 +1,7 @@
 // Each of some 180 kinds names its target by other arguments, so this compares words and needs no table of them.
 import { Refusal } from "../errors";
 import { parseName, type Resource } from "../gcp/names";
-import { type Fields, isHidden, type Likeness, type StockTarget, textOf } from "./effect";
+import { type Fields, isHidden, type Likeness, shown, type StockTarget, textOf } from "./effect";
 
 /** The API behind a module, or behind those of its types that start so, where the names differ. */
 const SERVICES: Readonly<Record<string, string>> = {
@@ -48,7 +48,7 @@ export function gcpTarget(module: string, type: string, fields: Fields): StockTa
     .map(([name, value]) => [name, textOf(value)] as const);
   const values = [...new Set(names.map(([, value]) => value))];
   return {
-    label: [noun, ...values.filter((value) => !values.some((other) => other.includes(`${value}/`)))].join(" "),
+    label: shown([noun, ...values.filter((value) => !values.some((other) => other.includes(`${value}/`)))].join(" ")),
     is(ours) {
       const resource = resourceAt(ours);
       if (!resource) return isHidden(ours) && !/^(role|user|group) /.test(ours) ? "maybe" : "no";

@@ -84,7 +84,7 @@ function roleGrant({ role, condition }: Fields, member: unknown): Grant {
 
 function bindingGrants(value: unknown): Grant[] {
   const binding = fieldsOf(value);
-  return (value ? itemsOf(binding.members) : [undefined]).map((member) => roleGrant(binding, member));
+  return itemsOf(typeof value === "object" ? binding.members : [undefined]).map((member) => roleGrant(binding, member));
 }
 
 function auditGrants(config: unknown): Grant[] {

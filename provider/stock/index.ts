@@ -11,7 +11,10 @@ export type { Likeness, StockAccess, StockEffect, StockTarget } from "./effect";
  */
 export function stockAccessOf(type: string, inputs: Fields, outputs: Fields = {}): StockAccess | undefined {
   const [, cloud, module = "", name = ""] = /^(aws|gcp):([^/:]+)[^:]*:(\w+)$/.exec(type) ?? [];
-  const fields = { ...outputs, ...Object.fromEntries(Object.entries(inputs).filter(([, value]) => value != null)) };
+  const fields = Object.fromEntries([
+    ...Object.entries(outputs).filter(([, value]) => typeof value === "string"),
+    ...Object.entries(inputs).filter(([, value]) => value != null),
+  ]);
   if (cloud === "gcp") return gcpAccess(module.toLowerCase(), name, fields, inputs);
   return cloud === "aws" && module === "iam" ? awsAccess(name, fields, inputs) : undefined;
 }
