@@ -1,7 +1,6 @@
 // Every call to IAM and STS, as one identity: signed, paced, retried and explained.
 import * as iam from "@aws-sdk/client-iam";
 import { GetCallerIdentityCommand, STSClient } from "@aws-sdk/client-sts";
-import { state as sdkState } from "@aws-sdk/core/client";
 import { Refusal } from "../errors";
 import { retrying } from "../retry";
 import { chooseCredentials, type Credentials, type Source } from "./credentials";
@@ -12,7 +11,7 @@ import { fromEnvironment, type AwsSettings } from "./settings";
 import { openTransport, type Transport } from "./transport";
 
 // The SDK's notice about future Node versions would otherwise appear in every preview.
-sdkState.warningEmitted = true;
+process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
 
 export type Action = { [K in keyof typeof iam]: K extends `${infer Name}Command` ? Name : never }[keyof typeof iam];
 export type Input = Readonly<Record<string, string | number | readonly string[] | undefined>>;
@@ -101,7 +100,7 @@ export class Api {
         throw error;
       });
     const reached = (): Promise<T> =>
-      retrying(this.retrySeconds * BRIEFLY, failures.isUnreachable, () => this.pacer.send(once));
+      retrying(this.retrySeconds * BRIEFLY, failures.isUnreachable, () => this.pacer.send(once, seconds));
     try {
       return await this.pacer.admit(() => retrying(seconds, failures.shouldPass, reached));
     } catch (error) {
@@ -117,8 +116,10 @@ export class Api {
 
   private async open(): Promise<{ iam: iam.IAMClient; sts: STSClient }> {
     const profile = await loadProfile(this.settings);
+    // Short enough to leave time for another attempt.
+    const timeoutSeconds = Math.min(Math.max(this.retrySeconds / 3, 10), 40);
     const shared = {
-      requestHandler: this.transport ?? (await openTransport(this.settings, profile, this.retrySeconds)),
+      requestHandler: this.transport ?? (await openTransport(this.settings, profile, timeoutSeconds)),
       // Everything is settled here, so the SDK must not consult the process's own environment.
       ignoreConfiguredEndpointUrls: true,
       defaultsMode: "legacy",
@@ -127,9 +128,12 @@ export class Api {
     } as const;
     const sts = { ...shared, ...endpointOf("sts", this.settings, profile) };
     const credentials = this.guarded(await chooseCredentials(this.settings, profile, { ...sts, maxAttempts: 3 }));
+    const stsClient = new STSClient({ ...sts, credentials });
+    // The client caches and renews its credentials, so sharing them makes one session serve both.
+    const session = { credentials: stsClient.config.credentials };
     return {
-      iam: new iam.IAMClient({ ...shared, ...endpointOf("iam", this.settings, profile), credentials }),
-      sts: new STSClient({ ...sts, credentials }),
+      iam: new iam.IAMClient({ ...shared, ...endpointOf("iam", this.settings, profile), ...session }),
+      sts: stsClient,
     };
   }
 

@@ -4,6 +4,7 @@ import type { Change, Grant } from "../plan/grant";
 import { retrying, secondsToAppear } from "../retry";
 import type { Action, Api, Input } from "./api";
 import { CallFailure, failedWith } from "./failures";
+import type { Order } from "./order";
 import { labelOf, naming, principalKinds, type Principal } from "./principals";
 import { makesRoom, reverse, type Step } from "./steps";
 
@@ -13,30 +14,34 @@ const isOverQuota = failedWith("LimitExceeded");
 export class Application {
   /** The steps still to take, in order. */
   private readonly waiting: Set<Step>;
-  /** Every step since the first that was taken early to make room. */
+  /** Every step since the first removal that had to go before an addition. */
   private readonly journal: Step[] = [];
   private swapping = false;
 
   constructor(
     private readonly api: Api,
     private readonly principal: Principal,
-    private readonly phases: readonly (readonly Step[])[],
+    private readonly order: Order,
     private readonly record: (change: Change) => void,
   ) {
-    this.waiting = new Set(phases.flat());
+    this.waiting = new Set(order.phases.flat());
   }
 
   async run(): Promise<void> {
     try {
-      for (const phase of this.phases) await this.runPhase(phase.filter((step) => this.waiting.has(step)));
+      for (const phase of this.order.phases) await this.runPhase(phase.filter((step) => this.waiting.has(step)));
     } catch (error) {
-      const owesAnAddition = [...this.waiting].some(({ add }) => add);
-      if (!this.journal.length || !owesAnAddition || !(error instanceof Refusal)) throw error;
+      if (!this.journal.length || !this.owesAnAddition() || !(error instanceof Refusal)) throw error;
       throw new Refusal(...error.problems, await this.putBack());
     }
   }
 
+  private owesAnAddition(): boolean {
+    return [...this.waiting].some(({ add }) => add && add.kind !== "member");
+  }
+
   private async runPhase(steps: readonly Step[]): Promise<void> {
+    this.swapping ||= steps.some(({ add, remove }) => !add && remove.kind !== "member") && this.owesAnAddition();
     const blocked: { step: Step; error: unknown }[] = [];
     const failures: unknown[] = [];
     await Promise.all(
@@ -61,7 +66,8 @@ export class Application {
         const doomed = [...this.waiting].find((other) => other !== step && makesRoom(other, step));
         if (!doomed) throw combined([overQuota]);
         this.swapping = true;
-        await this.take(doomed);
+        for (const early of [...this.order.guardedBy(doomed), doomed])
+          if (this.waiting.has(early)) await this.take(early);
       }
       try {
         return await this.take(step);
@@ -84,10 +90,10 @@ export class Application {
     const lost = this.journal.flatMap(({ remove }) => (remove ? [describe(remove)] : [])).join(", ");
     try {
       for (const step of this.journal.toReversed()) await this.send(reverse(step));
-      return `Put back ${lost}, which had been removed to make room.`;
+      return `Put back ${lost}, which had been removed to make way.`;
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      return `Removed ${lost} to make room, and could not put it all back; lastChange holds what is gone. ${error.message}`;
+      return `Removed ${lost} to make way, and could not put it all back; lastChange holds what is gone. ${error.message}`;
     }
   }
 

@@ -1,6 +1,5 @@
-// Whether a managed policy or a group allows or denies anything. These reads are optional: a failure is "unknown".
+// The documents behind a managed policy or a group. These reads are optional: a failure is "unknown".
 import type { Grant } from "../plan/grant";
-import { effectsOf, type Effects } from "../plan/statements";
 import type { Api } from "./api";
 import type { BulkReads, Sweep } from "./bulk";
 import { decodeDocument } from "./lists";
@@ -13,7 +12,8 @@ type Owner = "LocalManagedPolicy" | "AWSManagedPolicy";
 const POLICIES_WORTH_A_SWEEP = 6;
 
 export class Contents {
-  private readonly policies = new Map<string, Promise<Effects | undefined>>();
+  private readonly policies = new Map<string, Promise<string | undefined>>();
+  private readonly asked: Record<Owner, number> = { LocalManagedPolicy: 0, AWSManagedPolicy: 0 };
   private readonly sweeps = new Map<Owner, Sweep<string>>();
 
   constructor(
@@ -23,10 +23,13 @@ export class Contents {
   ) {}
 
   /** What the grant brings to whoever holds it. */
-  async of(grant: Grant): Promise<Effects | undefined> {
-    if (grant.kind === "inlinePolicy") return effectsOf(grant.document);
-    if (grant.kind === "managedPolicy") return this.ofPolicy(grant.arn);
-    return grant.kind === "group" ? this.ofGroup(grant.name) : undefined;
+  async of(grant: Grant): Promise<readonly string[] | undefined> {
+    if (grant.kind === "inlinePolicy") return [grant.document];
+    if (grant.kind === "group") return this.ofGroup(grant.name);
+    if (!("arn" in grant)) return undefined;
+    this.prefetch([grant.arn]);
+    const document = await this.policies.get(grant.arn.toLowerCase());
+    return document === undefined ? undefined : [decodeDocument(document)];
   }
 
   knows(arn: string): boolean {
@@ -35,40 +38,30 @@ export class Contents {
 
   prefetch(arns: readonly string[]): void {
     const unread = [...new Set(arns)].filter((arn) => !this.knows(arn));
-    for (const owner of new Set(unread.map(ownerOf))) {
-      const count = unread.filter((arn) => ownerOf(arn) === owner).length;
-      if (count >= POLICIES_WORTH_A_SWEEP && !this.sweeps.has(owner)) this.sweeps.set(owner, this.bulk.policies(owner));
-      this.sweeps.get(owner)?.want(count);
+    for (const owner of unread.map(ownerOf)) {
+      if (++this.asked[owner] === POLICIES_WORTH_A_SWEEP) this.sweeps.set(owner, this.bulk.policies(owner));
+      this.sweeps.get(owner)?.want(1);
     }
-    for (const arn of unread) void this.ofPolicy(arn);
+    for (const arn of unread) {
+      const document = this.readPolicy(arn).catch(() => undefined);
+      this.policies.set(arn.toLowerCase(), document);
+    }
   }
 
-  private ofPolicy(arn: string): Promise<Effects | undefined> {
-    const effects = this.policies.get(arn.toLowerCase()) ?? this.readPolicy(arn).catch(() => undefined);
-    this.policies.set(arn.toLowerCase(), effects);
-    return effects;
-  }
-
-  private async readPolicy(arn: string): Promise<Effects | undefined> {
-    const document = (await this.sweeps.get(ownerOf(arn))?.find(arn)) ?? (await this.readDefaultVersion(arn));
-    return document === undefined ? undefined : effectsOf(decodeDocument(document));
-  }
-
-  private async readDefaultVersion(arn: string): Promise<string | undefined> {
+  private async readPolicy(arn: string): Promise<string | undefined> {
+    const swept = await this.sweeps.get(ownerOf(arn))?.find(arn);
+    if (swept !== undefined) return swept;
     const { Policy } = await this.api.call("GetPolicy", { PolicyArn: arn }, arn, { optional: true });
     const version = { PolicyArn: arn, VersionId: Policy?.DefaultVersionId };
     return (await this.api.call("GetPolicyVersion", version, arn, { optional: true })).PolicyVersion?.Document;
   }
 
-  private async ofGroup(name: string): Promise<Effects | undefined> {
+  private async ofGroup(name: string): Promise<readonly string[] | undefined> {
     const held = await this.reader
       .read({ principal: { kind: "group", name }, lists: ["managedPolicy", "inlinePolicy"], notBefore: 0 })
       .catch(() => undefined);
-    if (!held) return undefined;
-    const parts = await Promise.all(held.map((grant) => this.of(grant)));
-    const denies = parts.some((part) => part?.denies);
-    if (!denies && parts.includes(undefined)) return undefined;
-    return { denies, allows: parts.some((part) => part?.allows ?? true) };
+    const parts = held && (await Promise.all(held.map((grant) => this.of(grant))));
+    return parts?.every((part) => part !== undefined) ? parts.flat() : undefined;
   }
 }
 

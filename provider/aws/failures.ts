@@ -20,7 +20,7 @@ export class CallFailure extends Refusal {
 }
 
 const THROTTLING = ["Throttling", "ThrottlingException", "RequestLimitExceeded", "TooManyRequestsException"];
-const INTERRUPTED = ["TimeoutError", "ECONNRESET", "EPIPE", "ETIMEDOUT", "EAI_AGAIN"];
+const INTERRUPTED = ["AbortError", "TimeoutError", "ECONNRESET", "EPIPE", "ETIMEDOUT", "EAI_AGAIN"];
 const UNREACHABLE = ["ECONNREFUSED", "ENOTFOUND", "EHOSTUNREACH", "ENETUNREACH"];
 // The messages that come with these can quote the signed request, and so the session token.
 const BAD_CREDENTIALS = /^(ExpiredToken|InvalidClientTokenId|SignatureDoesNotMatch|IncompleteSignature|RequestExpired)/;
@@ -73,6 +73,7 @@ export function explain(error: unknown, permission: string, redact: (text: strin
   const code = codeOf(error);
   if (BAD_CREDENTIALS.test(code))
     return `${code}. AWS does not accept the credentials. Renew them, and check the region's partition and the clock.`;
+  if (code === "AbortError") return `a timeout. Check the endpoint, the proxy and the network. ${AGAIN}`;
   const cause = `${code}: ${redact(firstLine(error))}`.replace(/[.:\s]*$/, ".");
   if (code.startsWith("AccessDenied")) return `${cause} Allow ${permission} for the identity that runs Pulumi.`;
   if (isThrottling(error) || isInconclusive(error)) return `${cause} ${AGAIN}`;

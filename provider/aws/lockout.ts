@@ -2,8 +2,8 @@
 import type { Review } from "../cloud";
 import { MissingTarget, Refusal } from "../errors";
 import type { Change, Grant } from "../plan/grant";
-import { effectsOf } from "../plan/statements";
 import type { Caller } from "./api";
+import { effectsOf } from "./effects";
 import { idOf, labelOf, parseArn, type Arn, type Principal } from "./principals";
 import type { Reader } from "./reader";
 import { stepsOf, type Step } from "./steps";
@@ -68,8 +68,8 @@ function principalOf({ type, name }: Arn): Principal | undefined {
 
 function onlyAddsAccess({ add, remove }: Step): boolean {
   if (add?.kind !== "inlinePolicy" || remove?.kind !== "inlinePolicy") return false;
-  const lost = effectsOf(remove.document, add.document);
-  return !lost.allows && !lost.denies && !effectsOf(add.document, remove.document).denies;
+  const [lost, gained] = [effectsOf([remove.document], [add.document]), effectsOf([add.document], [remove.document])];
+  return lost.allows.length + lost.denies.length + gained.denies.length === 0;
 }
 
 /** Either side's list shows a membership, so one of the two permissions is enough. With neither, it assumes the worst. */

@@ -25,9 +25,9 @@ export class Pacer {
   ) {}
 
   /** Sends until the request is not throttled. A long queue is no failure, so it gives up only if nothing gets through. */
-  async send<T>(request: () => Promise<T>): Promise<T> {
+  async send<T>(request: () => Promise<T>, seconds: number): Promise<T> {
     const began = Date.now();
-    const exhausted = (): boolean => Date.now() - Math.max(began, this.lastSuccess) >= this.patienceMs;
+    const exhausted = (): boolean => Date.now() - Math.max(began, this.lastSuccess) >= seconds * 1000;
     for (;;) {
       if (this.gapMs >= 1) await this.gate(() => (exhausted() ? undefined : sleep(this.gapMs)));
       const slowdowns = this.slowdowns;

@@ -3,14 +3,15 @@ import type { Address, Review } from "../cloud";
 import type { Change, Grant } from "../plan/grant";
 import type { Api } from "./api";
 import type { Contents } from "./contents";
+import { effectsOf } from "./effects";
 import { guardedIdentities, lockouts } from "./lockout";
 import { foreignPolicies, overLimits, protection } from "./obstacles";
-import { parseArn, principalAt, type Arn, type Principal } from "./principals";
+import { idOf, parseArn, principalAt, type Arn, type Principal } from "./principals";
 import type { Reader, Wanted } from "./reader";
 
 export class Reviewer {
   /** Principals that the engine is about to check, for which nothing has been looked up yet. */
-  private readonly coming = { paths: [] as Wanted[], policies: [] as Wanted[] };
+  private readonly coming = { paths: new Map<string, Wanted>(), policies: new Map<string, Wanted>() };
   private readonly misses = { paths: 0, policies: 0 };
 
   constructor(
@@ -22,8 +23,9 @@ export class Reviewer {
 
   expect(batch: readonly Wanted[]): void {
     for (const wanted of batch) {
-      if (wanted.principal.kind === "role") this.coming.paths.push(wanted);
-      if (wanted.lists.includes("managedPolicy")) this.coming.policies.push({ ...wanted, lists: ["managedPolicy"] });
+      const id = idOf(wanted.principal);
+      if (wanted.principal.kind === "role") this.coming.paths.set(id, wanted);
+      if (wanted.lists.includes("managedPolicy")) this.coming.policies.set(id, { ...wanted, lists: ["managedPolicy"] });
     }
   }
 
@@ -48,7 +50,10 @@ export class Reviewer {
    * second miss suggests many: from then on they are made for every resource to come, all at once.
    */
   private takeComing(need: "paths" | "policies"): Wanted[] {
-    return ++this.misses[need] > 1 ? this.coming[need].splice(0) : [];
+    if (++this.misses[need] < 2) return [];
+    const coming = [...this.coming[need].values()];
+    this.coming[need].clear();
+    return coming;
   }
 
   private pathOf(role: Principal): Promise<string | undefined> {
@@ -76,10 +81,11 @@ export class Reviewer {
       : undefined;
     const notes = remove.map(async (grant): Promise<Review["notes"]> => {
       if (grant.kind === "inlinePolicy" || grant.kind === "boundary") return [];
-      const effects = await (grant.kind === "member" ? ofThisGroup : this.contents.of(grant));
+      const documents = await (grant.kind === "member" ? ofThisGroup : this.contents.of(grant));
       const isPolicy = grant.kind === "managedPolicy";
-      if (effects?.denies) return [{ grant, text: isPolicy ? "holds a Deny" : "the group holds a Deny", widens: true }];
-      return !effects && isPolicy ? [{ grant, text: "may hold a Deny" }] : [];
+      if (documents && effectsOf(documents).denies.length)
+        return [{ grant, text: isPolicy ? "holds a Deny" : "the group holds a Deny", widens: true }];
+      return documents ? [] : [{ grant, text: isPolicy ? "may hold a Deny" : "the group may hold a Deny" }];
     });
     return (await Promise.all(notes)).flat();
   }

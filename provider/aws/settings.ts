@@ -21,7 +21,13 @@ function decoded<T extends z.ZodType>(schema: T): z.ZodOptional<z.ZodType<z.outp
 
 const text = z.coerce.string().trim().optional();
 const flag = decoded(z.boolean());
-const accountIds = decoded(z.array(z.coerce.string().trim()));
+// YAML drops a number's leading zeros, and the console shows an ID with dashes. Neither may slip past a forbidden list.
+const accountId = z.coerce
+  .string()
+  .transform((id) => id.trim().replaceAll("-", ""))
+  .pipe(z.string().regex(/^\d{1,12}$/, "must be an account ID of 12 digits"))
+  .transform((id) => id.padStart(12, "0"));
+const accountIds = decoded(z.array(accountId));
 const oneFile = decoded(z.array(z.string()).max(1, "more than one file is not supported; merge them"));
 
 const session = {

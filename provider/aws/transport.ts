@@ -13,7 +13,11 @@ export type Transport = NonNullable<IAMClientConfig["requestHandler"]>;
 
 const NEVER_PROXIED = ["localhost", "127.0.0.0/8", "::1"];
 
-export async function openTransport(settings: AwsSettings, profile: Profile, retrySeconds: number): Promise<Transport> {
+export async function openTransport(
+  settings: AwsSettings,
+  profile: Profile,
+  timeoutSeconds: number,
+): Promise<Transport> {
   const bundle = settings.customCaBundle || fromEnvironment(settings, "AWS_CA_BUNDLE") || profile.values.ca_bundle;
   const options = {
     keepAlive: true,
@@ -26,15 +30,11 @@ export async function openTransport(settings: AwsSettings, profile: Profile, ret
   const agent = Object.values(proxiesOf(settings)).some(Boolean)
     ? new (await import("proxy-agent")).ProxyAgent({ ...options, getProxyForUrl })
     : options;
-  // Short enough to leave time for another attempt.
-  const timeout = Math.min(Math.max(retrySeconds / 3, 5), 40) * 1000;
-  return new NodeHttpHandler({
-    httpAgent: agent,
-    httpsAgent: agent,
-    requestTimeout: timeout,
-    throwOnRequestTimeout: true,
-    socketTimeout: timeout,
-  });
+  const handler = new NodeHttpHandler({ httpAgent: agent, httpsAgent: agent });
+  const handle = handler.handle.bind(handler);
+  // The handler's own timeouts end with the headers, and would wait for ever for a body that stalls.
+  handler.handle = (request) => handle(request, { abortSignal: AbortSignal.timeout(Math.ceil(timeoutSeconds * 1000)) });
+  return handler;
 }
 
 /** The proxy that the stock provider would use for a URL, or "" for none. */

@@ -8,9 +8,10 @@ import type { Api } from "./api";
 import { Application, describe } from "./apply";
 import type { Contents } from "./contents";
 import { failedWith } from "./failures";
+import { orderOf, worthReading } from "./order";
 import { idOf, labelOf, listsIn, principalAt, type Principal } from "./principals";
 import type { Reader } from "./reader";
-import { phasesOf, stepsOf, worthReading } from "./steps";
+import { stepsOf } from "./steps";
 
 /** How long after one of our writes a read that contradicts it is taken to be stale. */
 const LAG_SECONDS = 10;
@@ -55,10 +56,10 @@ export class Writer {
 
     const steps = stepsOf(change);
     const read = worthReading(steps).map(async (grant) => [grant, await this.contents.of(grant)] as const);
-    const effects = new Map(await Promise.all(read));
-    const phases = phasesOf(steps, (grant) => effects.get(grant));
+    const documents = new Map(await Promise.all(read));
+    const order = orderOf(steps, (grant) => documents.get(grant));
     try {
-      await new Application(this.api, principal, phases, (landed) => {
+      await new Application(this.api, principal, order, (landed) => {
         this.remember(principal, landed);
         write.record(landed);
       }).run();

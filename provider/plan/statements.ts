@@ -12,14 +12,18 @@ export interface Statement {
   readonly summary: string;
 }
 
-export interface Effects {
-  readonly allows: boolean;
-  readonly denies: boolean;
+/** What a statement reaches. A list that is undefined stands for `NotAction` or `NotResource`, which are then in `terms`. */
+export interface Reach {
+  readonly actions: readonly string[] | undefined;
+  readonly resources: readonly string[] | undefined;
+  /** The language version, the effect and any exceptions. */
+  readonly terms: string;
+  readonly conditions: readonly string[];
 }
 
-/** A statement, and if it follows the grammar, its canonical actions and resources and the rest of its meaning. */
-interface Reading extends Statement {
-  readonly reach?: { readonly actions: string[]; readonly resources: string[]; readonly terms: string };
+/** A statement, and its canonical parts if it follows the grammar. */
+export interface Reading extends Statement {
+  readonly reach?: Reach;
 }
 
 interface Clause {
@@ -43,16 +47,8 @@ export function canonicalDocument(text: string): string {
 }
 
 /** A document's statements in their order, each once. */
-export function statementsOf(text: string): Statement[] {
-  const unique = new Map(read(text).map((statement) => [statement.key, statement]));
-  return [...unique.values()].map(({ key, deny, text, summary }) => ({ key, deny, text, summary }));
-}
-
-/** What `document` allows and denies beyond `other`. Wildcards are not expanded, so it errs towards yes. */
-export function effectsOf(document: string, other?: string): Effects {
-  const others = other === undefined ? [] : read(other);
-  const beyond = read(document).filter((statement) => !covered(statement, others));
-  return { allows: beyond.some(({ deny, reach }) => !deny || !reach), denies: beyond.some(({ deny }) => deny) };
+export function statementsOf(text: string): Reading[] {
+  return [...new Map(read(text).map((statement) => [statement.key, statement])).values()];
 }
 
 /** Parses strict JSON. Unlike `JSON.parse`, it keeps repeated keys and the position of every value. */
@@ -68,15 +64,6 @@ export function compactJson(node: Node, source: string): string {
   if (node.type === "array") return `[${parts.join(",")}]`;
   if (node.type === "property") return parts.join(":");
   return node.type === "string" ? JSON.stringify(node.value) : source.slice(node.offset, node.offset + node.length);
-}
-
-function covered({ key, reach }: Reading, others: readonly Reading[]): boolean {
-  if (!reach) return others.some((other) => other.key === key);
-  const alike = others.flatMap((other) => (other.reach?.terms === reach.terms ? [other.reach] : []));
-  return reach.actions.every((action) => {
-    const resources = new Set(alike.flatMap((other) => (other.actions.includes(action) ? other.resources : [])));
-    return reach.resources.every((resource) => resources.has(resource));
-  });
 }
 
 function read(text: string): Reading[] {
@@ -114,10 +101,12 @@ function readStatement(node: Node, source: string, version: string): Reading | u
     return undefined;
 
   const conditions = tests.map((test) => JSON.stringify([test.operator, foldCase(test.key), sortedSet(test.values)]));
+  const [actions, resources] = [sortedSet(action.values.map(foldCase)), sortedSet(resource.values)];
   const reach = {
-    actions: reachOf(action.negated, action.values.map(foldCase)),
-    resources: reachOf(resource.negated, resource.values),
-    terms: JSON.stringify([version, effect, action.negated, resource.negated, conditions.sort()]),
+    actions: action.negated ? undefined : actions,
+    resources: resource.negated ? undefined : resources,
+    terms: JSON.stringify([version, effect, action.negated && actions, resource.negated && resources]),
+    conditions: conditions.sort(),
   };
   const summary = `${effect} ${action.negated ? "every action except " : ""}${listed(action.values)}`;
   const provisos = tests.map((test) => `${shown(test.operator)} ${shown(test.key)} = ${listed(test.values)}`);
@@ -127,13 +116,8 @@ function readStatement(node: Node, source: string, version: string): Reading | u
     sid ? ` (Sid ${shown(sid)})` : "",
     versionNote(version),
   ].join("");
-  const key = JSON.stringify([reach.terms, reach.actions, reach.resources, sid]);
+  const key = JSON.stringify([reach, sid]);
   return { key, deny: effect === "Deny", text, summary, reach };
-}
-
-/** The values of `Action` add up one by one, but those of `NotAction` mean something only as a whole. */
-function reachOf(negated: boolean, values: readonly string[]): string[] {
-  return negated ? [JSON.stringify(sortedSet(values))] : sortedSet(values);
 }
 
 function clauseOf(fields: Map<string, Node>, name: string): Clause | undefined {
