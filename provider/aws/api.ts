@@ -37,14 +37,22 @@ export interface Caller {
   readonly partition: string;
 }
 
+interface Clients {
+  readonly iam: iam.IAMClient;
+  readonly sts: STSClient;
+  /** Signs as the identity that assumes the first role, if one is assumed. */
+  readonly baseSts?: STSClient;
+}
+
 /** A wrong endpoint, or a call that we can do without, gets this share of the time for retries. */
 const BRIEFLY = 1 / 20;
 
 export class Api {
   private readonly pacer: Pacer;
   private readonly secrets = new Set<string | undefined>();
-  private clients?: Promise<{ iam: iam.IAMClient; sts: STSClient }>;
+  private clients?: Promise<Clients>;
   private identity?: Promise<Caller>;
+  private chain?: Promise<string[]>;
 
   constructor(
     private readonly settings: AwsSettings,
@@ -61,7 +69,7 @@ export class Api {
 
   /** `subject` completes "iam:GetRole for ..." in an error. A call that is `optional` gives up sooner. */
   async call(action: Action, input: Input, subject: string, { optional = false } = {}): Promise<Answer> {
-    const clients = await (this.clients ??= this.open());
+    const clients = await this.connected();
     // Each command has its own input type, which a table of calls cannot express.
     const Command = iam[`${action}Command`] as unknown as new (input: Input) => iam.GetRoleCommand;
     const seconds = this.retrySeconds * (optional ? BRIEFLY : 1);
@@ -70,11 +78,22 @@ export class Api {
   }
 
   caller(): Promise<Caller> {
-    return (this.identity ??= this.identify());
+    return (this.identity ??= this.connected().then(({ sts }) => this.identify(sts)));
   }
 
-  private async identify(): Promise<Caller> {
-    const { sts } = await (this.clients ??= this.open());
+  /** The ARNs of the identities that the caller's role is assumed through. */
+  predecessors(): Promise<string[]> {
+    return (this.chain ??= this.connected().then(async ({ baseSts }) => {
+      const between = this.settings.roles.slice(0, -1).flatMap(({ roleArn }) => roleArn ?? []);
+      return baseSts ? [(await this.identify(baseSts)).arn, ...between] : [];
+    }));
+  }
+
+  private connected(): Promise<Clients> {
+    return (this.clients ??= this.open());
+  }
+
+  private async identify(sts: STSClient): Promise<Caller> {
     const { Arn: arn, Account: account } = await this.attempt(
       "sts:GetCallerIdentity",
       "the deploying identity",
@@ -114,7 +133,7 @@ export class Api {
     }
   }
 
-  private async open(): Promise<{ iam: iam.IAMClient; sts: STSClient }> {
+  private async open(): Promise<Clients> {
     const profile = await loadProfile(this.settings);
     // Short enough to leave time for another attempt.
     const timeoutSeconds = Math.min(Math.max(this.retrySeconds / 3, 10), 40);
@@ -127,13 +146,15 @@ export class Api {
       maxAttempts: 1,
     } as const;
     const sts = { ...shared, ...endpointOf("sts", this.settings, profile) };
-    const credentials = this.guarded(await chooseCredentials(this.settings, profile, { ...sts, maxAttempts: 3 }));
-    const stsClient = new STSClient({ ...sts, credentials });
+    const source = await chooseCredentials(this.settings, profile, { ...sts, maxAttempts: 3 });
+    const stsAs = (signer: Source): STSClient => new STSClient({ ...sts, credentials: this.guarded(signer) });
+    const stsClient = stsAs(source);
     // The client caches and renews its credentials, so sharing them makes one session serve both.
     const session = { credentials: stsClient.config.credentials };
     return {
       iam: new iam.IAMClient({ ...shared, ...endpointOf("iam", this.settings, profile), ...session }),
       sts: stsClient,
+      baseSts: source.base && stsAs(source.base),
     };
   }
 

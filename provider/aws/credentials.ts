@@ -10,6 +10,8 @@ export type Credentials = Extract<STSClientConfig["credentials"], (...args: neve
 export interface Source {
   readonly label: string;
   readonly credentials: Credentials;
+  /** Where the first of the assumed roles is assumed from. */
+  readonly base?: Source;
 }
 
 const SESSION_NAME = "pulumi-exact-iam";
@@ -23,7 +25,8 @@ export async function chooseCredentials(
   profile: Profile,
   sts: STSClientConfig,
 ): Promise<Source> {
-  let source = await baseCredentials(settings, profile, sts);
+  const base = await baseCredentials(settings, profile, sts);
+  let source = base;
   for (const role of settings.roles) {
     const credentials = (await providers()).fromTemporaryCredentials({
       masterCredentials: source.credentials,
@@ -40,7 +43,7 @@ export async function chooseCredentials(
         TransitiveTagKeys: role.transitiveTagKeys,
       },
     });
-    source = { label: `${source.label}, then sts:AssumeRole on ${role.roleArn}`, credentials };
+    source = { label: `${source.label}, then sts:AssumeRole on ${role.roleArn}`, credentials, base };
   }
   return source;
 }

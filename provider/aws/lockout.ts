@@ -28,9 +28,14 @@ export function parseDeployers(deployers: readonly string[]): Arn[] {
   });
 }
 
-export function guardedIdentities(caller: Caller, deployers: readonly Arn[]): Guarded[] {
+export function guardedIdentities(
+  caller: Caller,
+  predecessors: readonly string[],
+  deployers: readonly Arn[],
+): Guarded[] {
   const identities = [
     { arn: parseArn(caller.arn), why: "the identity that runs this deployment" },
+    ...predecessors.map((arn) => ({ arn: parseArn(arn), why: "how this deployment gets to assume its role" })),
     ...deployers.map((arn) => ({ arn, why: "named in exact-iam:deployers" })),
   ];
   return identities.flatMap(({ arn, why }) => {

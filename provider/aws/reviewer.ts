@@ -1,7 +1,7 @@
 // Judges a change with what only AWS knows.
 import type { Address, Review } from "../cloud";
 import type { Change, Grant } from "../plan/grant";
-import type { Api } from "./api";
+import type { Api, Caller } from "./api";
 import type { Contents } from "./contents";
 import { effectsOf } from "./effects";
 import { guardedIdentities, lockouts } from "./lockout";
@@ -33,7 +33,7 @@ export class Reviewer {
     const principal = principalAt(address);
     const caller = await this.api.caller();
     const [locked, path, notes] = await Promise.all([
-      lockouts(principal, change, guardedIdentities(caller, this.deployers), this.reader),
+      change.remove.length ? this.lockouts(principal, change, caller) : [],
       live && principal.kind === "role" ? this.pathOf(principal) : undefined,
       this.notes(principal, change),
     ]);
@@ -43,6 +43,11 @@ export class Reviewer {
       ...overLimits(principal, live ?? [], change),
     ];
     return { lockouts: locked, obstacles, notes };
+  }
+
+  private async lockouts(principal: Principal, change: Change, caller: Caller): Promise<Review["lockouts"]> {
+    const guarded = guardedIdentities(caller, await this.api.predecessors(), this.deployers);
+    return lockouts(principal, change, guarded, this.reader);
   }
 
   /**
