@@ -27,12 +27,13 @@ const CHECKS = {
 };
 
 /** Returns the measurements by step. */
-export async function trial(tool, { work: makeWork, size, steps, config, rateLimit }, latencyMs) {
+export async function trial(tool, { work: makeWork, size, steps, config, env, rateLimit }, latencyMs) {
   const cloud = await startEmulator({ latencyMs, rateLimit });
   try {
     const work = makeWork(size);
     work.seed(cloud);
     const place = await tool.prepare(work, cloud, config);
+    Object.assign(place.env, env);
     const measurements = {};
     for (const step of steps.filter((name) => name in tool.commands)) {
       cloud.clearRequests();

@@ -31,5 +31,8 @@ export const workloads = {
   ),
   "no-bulk-read": alone("100 roles without the bulk read", roles, 100, { config: { "exact-iam:bulkRead": "false" } }),
   throttled: alone("1,000 roles at 10 requests a second", roles, 1000, { rateLimit: 10 }),
+  "no-checkpoints": alone("1,000 roles, with the state saved only at the end", roles, 1000, {
+    env: { PULUMI_EXPERIMENTAL: "true", PULUMI_SKIP_CHECKPOINTS: "true" },
+  }),
   automation: alone("100 roles through the Automation API", roles, 100, { steps: ["previewAccess", "applyAccess"] }),
 };
