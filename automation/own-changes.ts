@@ -21,7 +21,7 @@ export function ownChanges(fate: Fate, declarations: Declarations): ResourceRepo
         "Use `pulumi preview`, and the version of pulumi-exact-iam that the program uses.",
     );
   }
-  const entry = (plan: Plan, as = operation): ResourceReport => ({ urn, type, operation: as, ...plan });
+  const entry = (plan: Plan): ResourceReport => ({ urn, type, operation, ...plan });
   // A plan lists the most that its old half revokes. Here the whole stack is known, so that is worked out again.
   const plan = forecast && { ...forecast.plan, rows: forecast.plan.rows.filter(({ action }) => action !== "revoke") };
   if (!stored || (operation !== "delete" && operation !== "replace")) return forecast ? [entry(forecast.plan)] : [];
@@ -36,7 +36,7 @@ export function ownChanges(fate: Fate, declarations: Declarations): ResourceRepo
       : [];
   if (plan && forecast.targetId === stored.targetId)
     return [entry({ ...plan, rows: [...rows, ...plan.rows], remarks: [...plan.remarks, ...remarks] })];
-  const leaving = entry({ ...emptyPlan(stored.target), rows, remarks }, "delete");
+  const leaving = entry({ ...emptyPlan(stored.target), rows, remarks });
   return plan ? [entry(plan), ...(rows.length ? [leaving] : [])] : [leaving];
 }
 

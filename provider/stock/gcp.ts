@@ -1,15 +1,9 @@
 import { parse } from "jsonc-parser";
-import { conditionOf } from "../gcp/policy";
+import { grantsOfDataset } from "../gcp/dataset";
+import { conditionOf, isRoleGrant } from "../gcp/policy";
 import { type Grant, pathOf } from "../plan/grant";
 import { effect, type Fields, fieldsOf, itemsOf, mayBe, type StockAccess, type StockEffect, textOf } from "./effect";
 import { gcpTarget } from "./gcp-target";
-
-const DATASET_ROLES: Readonly<Record<string, string>> = {
-  OWNER: "roles/bigquery.dataOwner",
-  WRITER: "roles/bigquery.dataEditor",
-  READER: "roles/bigquery.dataViewer",
-};
-const DATASET_MEMBERS = { userByEmail: "user:", groupByEmail: "group:", domain: "domain:", iamMember: "" };
 
 const everything = (): boolean => true;
 
@@ -63,15 +57,13 @@ function datasetAccess(type: string, fields: Fields, inputs: Fields): StockAcces
   return { authoritative: entries.length > 0, isTarget: true, effects };
 }
 
+/** The stock provider spells an entry as BigQuery does. */
 function entryGrants(value: unknown): Grant[] {
-  const entry = fieldsOf(value);
-  const binding = { ...entry, role: DATASET_ROLES[textOf(entry.role)] ?? entry.role };
-  if (entry.specialGroup === "allAuthenticatedUsers") return [roleGrant(binding, entry.specialGroup)];
-  return Object.entries(DATASET_MEMBERS).flatMap(([field, prefix]) => {
-    const name = textOf(entry[field]);
-    const isAccount = field === "userByEmail" && name.endsWith(".gserviceaccount.com");
-    return entry[field] ? [roleGrant(binding, (isAccount ? "serviceAccount:" : prefix) + name)] : [];
-  });
+  const { condition, ...entry } = fieldsOf(value);
+  const texts = Object.entries(entry).flatMap(([name, item]) => (item ? [[name, textOf(item)] as const] : []));
+  return grantsOfDataset({ access: [Object.fromEntries(texts)] })
+    .filter(isRoleGrant)
+    .map(({ role, member }) => roleGrant({ role, condition }, member));
 }
 
 function roleGrant({ role, condition }: Fields, member: unknown): Grant {
@@ -79,7 +71,9 @@ function roleGrant({ role, condition }: Fields, member: unknown): Grant {
   // Of a condition that is hidden as a whole, every part is.
   const part = (value: unknown): string => (expression === undefined || value ? textOf(value) : "");
   const parts = { expression: textOf(expression), title: part(title), description: part(description) };
-  return { kind: "role", role: textOf(role), member: textOf(member), ...conditionOf(condition ? parts : undefined) };
+  // On a dataset, the stock provider marks the less common members with this prefix.
+  const name = textOf(member).replace(/^iamMember:/, "");
+  return { kind: "role", role: textOf(role), member: name, ...conditionOf(condition ? parts : undefined) };
 }
 
 function bindingGrants(value: unknown): Grant[] {
