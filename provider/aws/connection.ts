@@ -1,6 +1,7 @@
 // One identity's view of one AWS account.
 import type { Address, Connection, Settings, Target, Upcoming } from "../cloud";
 import { Refusal } from "../errors";
+import type { Grant } from "../plan/grant";
 import { Api, type Caller } from "./api";
 import { BulkReads } from "./bulk";
 import { Contents } from "./contents";
@@ -24,9 +25,12 @@ export function connect(given: Settings, transport?: Transport): Connection {
 
   return {
     locate,
-    async read(address, scope, notBefore) {
+    async read(address, scope, notBefore, declared?: readonly Grant[]) {
+      const wanted = { principal: principalAt(address), lists: listsIn(scope), notBefore };
       try {
-        return await reader.read({ principal: principalAt(address), lists: listsIn(scope), notBefore });
+        const reading = reader.read(wanted);
+        if (declared) reviewer.anticipate(wanted, declared).catch(() => undefined);
+        return await reading;
       } catch (error) {
         // In the wrong account, that is the cause.
         await locate(address);

@@ -32,6 +32,11 @@ export class Contents {
     return document === undefined ? undefined : [decodeDocument(document)];
   }
 
+  /** Like `of`, but it never goes on to read policy after policy singly. */
+  async ifCheap(grant: Grant): Promise<readonly string[] | undefined> {
+    return !("arn" in grant) || this.knows(grant.arn) || this.bulk.available ? this.of(grant) : undefined;
+  }
+
   knows(arn: string): boolean {
     return this.policies.has(arn.toLowerCase());
   }
@@ -51,9 +56,14 @@ export class Contents {
   private async readPolicy(arn: string): Promise<string | undefined> {
     const swept = await this.sweeps.get(ownerOf(arn))?.find(arn);
     if (swept !== undefined) return swept;
+    const version = async (VersionId: string | undefined): Promise<string | undefined> => {
+      const answer = await this.api.call("GetPolicyVersion", { PolicyArn: arn, VersionId }, arn, { optional: true });
+      return answer.PolicyVersion?.Document;
+    };
+    // Many of an account's own policies are never edited, so asking for the first version at once saves a round trip.
+    const first = ownerOf(arn) === "LocalManagedPolicy" ? version("v1").catch(() => undefined) : undefined;
     const { Policy } = await this.api.call("GetPolicy", { PolicyArn: arn }, arn, { optional: true });
-    const version = { PolicyArn: arn, VersionId: Policy?.DefaultVersionId };
-    return (await this.api.call("GetPolicyVersion", version, arn, { optional: true })).PolicyVersion?.Document;
+    return Policy?.DefaultVersionId === "v1" && first ? first : version(Policy?.DefaultVersionId);
   }
 
   private async ofGroup(name: string): Promise<readonly string[] | undefined> {

@@ -50,6 +50,14 @@ export class Reader {
     return (await Promise.all(lists.map((list) => readList(this.api, principal, list, { expected, only })))).flat();
   }
 
+  /** What was last read, unless that is older than one of our writes. Makes no call. */
+  async lastSeen(principal: Principal, lists: readonly List[]): Promise<Grant[] | undefined> {
+    const wanted = { principal, lists, notBefore: 0 };
+    const reads = lists.flatMap((list) => this.lists.peek(keyOf(wanted, list), this.earliest(wanted)) ?? []);
+    if (reads.length < lists.length) return undefined;
+    return (await Promise.all(reads).catch(() => undefined))?.flat();
+  }
+
   /** Stops earlier reads of the principal from being shared. */
   written(principal: Principal): void {
     this.lastWrites.set(idOf(principal), Date.now());

@@ -1,6 +1,6 @@
 // Judges a change with what only AWS knows.
 import type { Address, Review } from "../cloud";
-import type { Change, Grant } from "../plan/grant";
+import { without, type Change, type Grant } from "../plan/grant";
 import type { Api, Caller } from "./api";
 import type { Contents } from "./contents";
 import { effectsOf } from "./effects";
@@ -27,6 +27,15 @@ export class Reviewer {
       if (wanted.principal.kind === "role") this.coming.paths.set(id, wanted);
       if (wanted.lists.includes("managedPolicy")) this.coming.policies.set(id, { ...wanted, lists: ["managedPolicy"] });
     }
+  }
+
+  /** Starts the look-ups for a stray managed policy while inline documents are still being read. */
+  async anticipate(wanted: Wanted, declared: readonly Grant[]): Promise<void> {
+    if (!wanted.lists.includes("managedPolicy")) return;
+    const remove = without(await this.reader.read({ ...wanted, lists: ["managedPolicy"] }), declared);
+    if (!remove.length) return;
+    if (wanted.principal.kind === "role") void this.pathOf(wanted.principal);
+    await this.notes(wanted.principal, { add: [], remove });
   }
 
   async review(address: Address, live: readonly Grant[] | undefined, change: Change): Promise<Review> {

@@ -2,19 +2,22 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Write } from "../cloud";
 import { MissingTarget, Refusal } from "../errors";
-import { among, slotOf, within, without, type Area, type Change, type Grant } from "../plan/grant";
+import { among, applied, slotOf, within, without, type Area, type Change, type Grant } from "../plan/grant";
 import { retrying, secondsToAppear } from "../retry";
 import type { Api } from "./api";
 import { Application, describe } from "./apply";
 import type { Contents } from "./contents";
+import { effectsOf } from "./effects";
 import { failedWith } from "./failures";
-import { orderOf, worthReading } from "./order";
+import { orderOf, worthReading, type Order } from "./order";
 import { idOf, labelOf, listsIn, principalAt, type Principal } from "./principals";
 import type { Reader } from "./reader";
-import { stepsOf } from "./steps";
+import { stepsOf, type Step } from "./steps";
 
 /** How long after one of our writes a read that contradicts it is taken to be stale. */
 const LAG_SECONDS = 10;
+/** The engine runs about this many at once. Beyond that they queue, and every round trip counts. */
+const WRITES_AT_ONCE = 8;
 
 interface Written {
   readonly grant: Grant;
@@ -32,6 +35,7 @@ export class Writer {
   private readonly queues = new Map<string, LimitFunction>();
   /** Our latest write to each slot of each principal. */
   private readonly written = new Map<string, Map<string, Written>>();
+  private writes = 0;
 
   constructor(
     private readonly api: Api,
@@ -50,14 +54,53 @@ export class Writer {
   private async writeNow(principal: Principal, write: Write): Promise<void> {
     // The review will ask for it.
     if (principal.kind === "role") void this.reader.pathOf(principal);
-    const live = await this.readOnceVisible(principal, write);
+    const early = ++this.writes > WRITES_AT_ONCE ? await this.headStart(principal, write) : [];
+    const live = await (early.length
+      ? this.readBeside(early, principal, write)
+      : this.readOnceVisible(principal, write));
     const change = await write.decide(live);
     refuseUnlistedOverwrite(principal, live, change);
+    await this.apply(principal, write, await this.orderOf(change));
+  }
 
+  /**
+   * The planned attachments that need not wait for the fresh read. They overwrite nothing, and no Deny or boundary is
+   * meant to hold them back, so nothing that the read could show would make them unsafe.
+   */
+  private async headStart(principal: Principal, write: Write): Promise<readonly Step[]> {
+    const seen = await this.reader.lastSeen(principal, listsIn(write.scope));
+    const planned = seen && (await write.decide(seen));
+    if (!planned?.add.length || planned.add.some(({ kind }) => kind !== "managedPolicy")) return [];
+    const staying = without(seen ?? [], planned.remove);
+    if (staying.some(({ kind }) => kind !== "managedPolicy" && kind !== "inlinePolicy")) return [];
+    const documents = await Promise.all(staying.map((grant) => this.contents.ifCheap(grant)));
+    if (documents.some((held) => !held || effectsOf(held).denies.length)) return [];
+    const [first = []] = (await this.orderOf(planned)).phases;
+    return first.every(({ add }) => add) ? first : [];
+  }
+
+  /** What is live once the attachments, which go out beside the read, have landed. */
+  private async readBeside(early: readonly Step[], principal: Principal, write: Write): Promise<Grant[]> {
+    const reading = this.readOnceVisible(principal, write);
+    reading.catch(() => undefined);
+    try {
+      await this.apply(principal, write, { phases: [early], guardedBy: () => [] });
+    } catch (error) {
+      // Making room means removing, which has to wait for a read.
+      if (failedWith("LimitExceeded")(error)) return this.readOnceVisible(principal, write);
+      throw error;
+    }
+    return applied(await reading, { add: early.flatMap(({ add }) => add ?? []), remove: [] });
+  }
+
+  private async orderOf(change: Change): Promise<Order> {
     const steps = stepsOf(change);
     const read = worthReading(steps).map(async (grant) => [grant, await this.contents.of(grant)] as const);
     const documents = new Map(await Promise.all(read));
-    const order = orderOf(steps, (grant) => documents.get(grant));
+    return orderOf(steps, (grant) => documents.get(grant));
+  }
+
+  private async apply(principal: Principal, write: Write, order: Order): Promise<void> {
     try {
       await new Application(this.api, principal, order, (landed) => {
         this.remember(principal, landed);
