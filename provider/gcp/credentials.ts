@@ -24,6 +24,7 @@ interface Client {
 interface CredentialsFile {
   readonly type?: string;
   readonly client_email?: string;
+  readonly token_url?: string;
   readonly universe_domain?: string;
   readonly service_account_impersonation_url?: string;
   readonly source_credentials?: CredentialsFile;
@@ -92,7 +93,7 @@ export class Credentials {
   }
 
   private async firstClient(library: Library, scopes: string[]): Promise<Client> {
-    const { source, universe, redirect } = this.settings;
+    const { source, redirect } = this.settings;
     const options = this.clientOptions(library);
     if (source.type === "token") {
       const credentials = { access_token: this.token(source.textOrPath) };
@@ -104,7 +105,7 @@ export class Credentials {
         ...options,
         audience: source.audience,
         subject_token_type: "urn:ietf:params:oauth:token-type:jwt",
-        token_url: `https://sts.${universe}/v1/token`,
+        token_url: this.exchangeUrl(),
         subject_token_supplier: { getSubjectToken: () => Promise.resolve(subjectToken) },
       });
       return this.impersonating(library, { client }, source.serviceAccountEmail, []);
@@ -133,8 +134,14 @@ export class Credentials {
         `the credentials from ${source.origin} are not for ${universe}. Set gcp:universeDomain to theirs`,
       );
     const auth = new library.GoogleAuth({ scopes });
-    const client = auth.fromJSON(file as Parameters<typeof auth.fromJSON>[0], this.clientOptions(library));
+    const json = file.type === "external_account" ? { ...file, token_url: this.exchangeUrl(file.token_url) } : file;
+    const client = auth.fromJSON(json as Parameters<typeof auth.fromJSON>[0], this.clientOptions(library));
     return { client, email: target ?? file.client_email };
+  }
+
+  /** The library exchanges a federated token without our transporter, so that URL is redirected beforehand. */
+  private exchangeUrl(given = `https://sts.${this.settings.universe}/v1/token`): string {
+    return redirected(this.settings, given);
   }
 
   private impersonating(library: Library, from: Client, email: string, delegates: readonly string[]): Client {

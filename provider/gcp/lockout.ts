@@ -59,9 +59,8 @@ export class LockoutGuard {
     const isCaller = (member: string) => caller !== undefined && standsFor(member, caller);
     const losses = edit.losses.filter(({ member }) => !caller || isCaller(member) || hasUnlistedMembers(member));
     if (!losses.length || (await this.rights.isGrantedIn(after, resource.kind, isCaller))) return [];
-    // A caller who cannot set the policy now, as in a read-only preview, has nothing to lose through a group.
     const isGuess = !losses.some(({ member }) => isCaller(member));
-    if (isGuess && (await this.rights.callerMaySet(resource.kind, resource)) === false) return [];
+    if (isGuess && (await this.isOnlyReading(resource, caller))) return [];
     if (await this.rights.callerInherits(resource)) return [];
 
     return this.confirmed(edit, losses, ({ member }) => {
@@ -71,6 +70,12 @@ export class LockoutGuard {
         ? `${caller} runs this deployment, and no other grant is known to let it set this policy`
         : `${caller} runs this deployment, may be one of ${member}, and no other grant is known to let it set this policy`;
     });
+  }
+
+  /** A caller who cannot set the policy now has nothing to lose. Where Google has no test for it, the config tells. */
+  private async isOnlyReading(resource: Resource, caller: string | undefined): Promise<boolean> {
+    const maySet = await this.rights.callerMaySet(resource.kind, resource);
+    return maySet === undefined ? this.deployers.length > 0 && !this.deployers.includes(caller ?? "") : !maySet;
   }
 
   private async ofDeployer(edit: Edit, deployer: string): Promise<Lockouts> {
