@@ -59,7 +59,7 @@ export class InProcessStack {
   }
 
   outputs(name: string) {
-    return this.state.find((stored) => stored.name === name && !stored.isCondemned)?.outputs;
+    return this.state.findLast((stored) => stored.name === name && !stored.isCondemned)?.outputs;
   }
 
   preview = (program: Program) => this.deploy(program, true);
