@@ -44,20 +44,35 @@ export abstract class ExactResource extends pulumi.CustomResource {
       [CONTEXT_INPUT]: new Promise((resolve) => (sendContext = resolve)),
       __provider: PROVIDER_STUB,
     };
-    super(tokenOf(type), name, props, {
-      ...pulumi.mergeOptions(opts, { additionalSecretOutputs: ["lastChange"], dependsOn: provider && [provider] }),
-      // A stock provider here would get this resource's calls.
-      provider: dynamicProvider(),
-      // A wildcard would also drop the context.
-      ignoreChanges: opts.ignoreChanges?.flatMap((path) =>
-        /^(\*|\[\*\]|\["\*"\])$/.test(path) ? argumentsOf(type) : path,
-      ),
-    });
+    // The SDK source-maps a whole stack trace for every property, which is most of a resource's cost in the program.
+    const { stackTraceLimit } = Error;
+    Error.stackTraceLimit = 1;
+    try {
+      super(tokenOf(type), name, props, optionsFor(type, opts, provider));
+    } finally {
+      Error.stackTraceLimit = stackTraceLimit;
+    }
 
     const context = describeContext(this, { type, name, args: { ...args }, opts, provider });
     sendContext(context.then((value) => pulumi.secret(JSON.stringify(value))));
     if (pulumi.runtime.isDryRun()) void failOnRefusal(this);
   }
+}
+
+function optionsFor(
+  type: ResourceType,
+  opts: pulumi.CustomResourceOptions,
+  stock: pulumi.ProviderResource | undefined,
+): pulumi.CustomResourceOptions {
+  return {
+    ...pulumi.mergeOptions(opts, { additionalSecretOutputs: ["lastChange"], dependsOn: stock && [stock] }),
+    // A stock provider here would get this resource's calls.
+    provider: dynamicProvider(),
+    // A wildcard would also drop the context.
+    ignoreChanges: opts.ignoreChanges?.flatMap((path) =>
+      /^(\*|\[\*\]|\["\*"\])$/.test(path) ? argumentsOf(type) : path,
+    ),
+  };
 }
 
 /** A failed `check` would end the preview and hide the plans after it, so a refusal fails the program instead. */
