@@ -31,7 +31,7 @@ function forbidden(message: string): z.ZodType {
 const actions = oneOrMore(textLike(/^(\*|[\w-]+:[\w*?-]+)$/, 'must be "*" or service:action, such as s3:Get*'));
 const resources = oneOrMore(
   // A wildcard may stand for the last segments.
-  textLike(/^(\*$|arn:[^:]+:[^:]+:[^:]*:[^:]*:.|arn:.*\*$)/s, 'must be "*" or an ARN'),
+  textLike(/^(\*$|arn:[^:]+:[^:]+:[^:]*:[^:]*:|arn:.*\*$)/s, 'must be "*" or an ARN'),
 );
 const conditionValues = oneOrMore(
   z.union([z.string(), z.number(), z.boolean()], "must be text, a number or a boolean"),

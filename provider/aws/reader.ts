@@ -39,7 +39,9 @@ export class Reader {
     return (await Promise.all(wanted.lists.map((list) => this.shared(wanted, list)))).flat();
   }
 
-  prefetch(batch: readonly Wanted[]): void {
+  prefetch(announced: readonly Wanted[]): void {
+    // A batch is announced many times over, and what we have written since needs no second plan.
+    const batch = announced.filter(({ principal }) => !this.lastWrites.has(idOf(principal)));
     this.considerSweep(batch);
     for (const wanted of batch) for (const list of wanted.lists) void this.shared(wanted, list);
   }
