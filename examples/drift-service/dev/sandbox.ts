@@ -1,6 +1,7 @@
 // The built service with all that it needs, on loopback and in one temporary folder.
 import { execFile } from "node:child_process";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -83,7 +84,13 @@ export async function startSandbox(server: Parameters<typeof startTemporal>[1] =
       until(`${stack} to be ${phase}`, async () => {
         const workflow = client.workflow.getHandle(workflowIdOf(stack));
         // It may not have started yet.
-        const overview = (await workflow.describe().catch(() => undefined))?.memo?.overview as Overview | undefined;
+        const { memo, raw } = (await workflow.describe().catch(() => undefined)) ?? {};
+        const overview = memo?.overview as Overview | undefined;
+        const isIdle = !raw?.pendingWorkflowTask && !raw?.pendingActivities?.length;
+        if (overview?.phase === "failed" && phase !== "failed" && isIdle) {
+          const log = await readFile(join(folder, "data", stack, "failure.log"), "utf8").catch(() => "");
+          throw new Error(`${stack} failed: ${overview.lastEvent}\n${log}`);
+        }
         return overview?.phase === phase && (!notReport || overview.reportId !== notReport) && overview;
       }),
 

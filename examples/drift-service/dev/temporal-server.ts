@@ -31,7 +31,7 @@ export async function startTemporal(folder: string, { ui = false, flags = [] as 
   let server: Daemon;
   async function start() {
     server = new Daemon(cli, args, env);
-    await until("Temporal to start", () => server.printed(address));
+    await until("Temporal to start", () => server.printed(`:${port}`));
   }
   await start();
   return { address, uiUrl: `http://${HOST}:${uiPort}`, start, kill: () => server.killTree() };

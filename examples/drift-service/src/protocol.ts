@@ -23,12 +23,12 @@ export interface Timeouts {
 /** What a preview found. */
 export interface Finding {
   readonly status: AccessReport["status"];
-  /** Equal for equal reports. */
+  /** Equal for reports that read the same. */
   readonly digest: string;
   readonly commit?: string;
   readonly markdown: string;
-  /** Left out when it would not fit in a payload. */
-  readonly report?: AccessReport;
+  /** What `markdown` shows, as data. Left out when it would not fit in a payload, and made again for the update. */
+  readonly plan?: { readonly report: AccessReport; readonly otherChanges: readonly string[] };
 }
 
 /** A Pulumi process of ours that may hold the stack's lock. */

@@ -18,6 +18,7 @@ const SECRET_PROGRAM = `
   }));
   new iam.aws.RoleAccess("app", { role: "secret", managedPolicyArns: ["${DECLARED}"], inlinePolicies: { document } });`;
 const BROKEN_PROGRAM = `throw new Error("${PLANTED.output} " + JSON.stringify(process.env));`;
+const DATABASE = `new pulumi.dynamic.Resource({ create: async () => ({ id: "1" }) }, "database", {});`;
 const GUARDED_PROGRAM = ROLE_PROGRAM.replace("role:", "maxRemovals: 0, role:");
 
 describe("two workers and a list of stacks", () => {
@@ -42,7 +43,7 @@ describe("two workers and a list of stacks", () => {
       service.addStack("clean"),
       service.addDrifted("app"),
       service.addDrifted("guarded", GUARDED_PROGRAM),
-      service.addDrifted("secret", SECRET_PROGRAM).then((entry) => ({ ...entry, env })),
+      service.addDrifted("secret", SECRET_PROGRAM + DATABASE).then((entry) => ({ ...entry, env })),
       service
         .addDrifted("cloned")
         .then(({ folder, ...entry }) => ({ ...entry, git: { url: folder, install: "echo >> ../installs" } })),
@@ -155,6 +156,15 @@ describe("two workers and a list of stacks", () => {
     const { reportId } = await service.reaches("guarded", "refused");
     await assert.rejects(service.drift("approve", "guarded", reportId!), { code: 1, stderr: /A guard refuses/ });
     assert.match(await service.page("guarded"), /maxRemovals/);
+  });
+
+  it("deploys no other change that the report did not show", async () => {
+    const first = await service.reaches("slow", "waiting");
+    service.writeProgram("slow", ROLE_PROGRAM + DATABASE);
+    await service.approve("slow", first.reportId);
+    await service.reaches("slow", "waiting", first.reportId);
+    assert.match(await service.page("slow"), /also deploys these changes\s+create urn:\S+::database\n\n/);
+    assert.deepEqual(service.writesTo("slow"), []);
   });
 
   it("applies only the commit that was previewed, and installs once for each", async () => {

@@ -3,8 +3,9 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { loadConfig } from "../src/config";
-import type { Decision, StackState } from "../src/protocol";
+import type { Decision, Finding, StackState } from "../src/protocol";
 import { locksAreAbandoned } from "../src/runner/claims";
+import { forHistory } from "../src/runner/finding";
 import { environmentOf } from "../src/stack-environment";
 import { objectionTo } from "../src/workflows/decision";
 
@@ -87,6 +88,18 @@ describe("a lock", () => {
   })) {
     it(`stays if ${why}`, () => assert.equal(locksAreAbandoned(error, claims), false));
   }
+});
+
+describe("a large finding", () => {
+  const findingWith = (markdown: string, data: string) =>
+    ({ status: "changes", digest: "d", markdown, plan: { otherChanges: [data] } }) as unknown as Finding;
+  const large = "é".repeat(600_000);
+
+  it("keeps its text and loses its data", () => {
+    assert.deepEqual(forHistory(findingWith("text", large)), { status: "changes", digest: "d", markdown: "text" });
+  });
+
+  it("is refused rather than cut short", () => assert.throws(() => forHistory(findingWith(large, "")), /too long/));
 });
 
 describe("a decision", () => {

@@ -2,8 +2,7 @@ import { ConcurrentUpdateError, type Stack } from "@pulumi/pulumi/automation";
 import { JobError } from "../job-error";
 import type { Claim } from "../protocol";
 import { locksAreAbandoned } from "./claims";
-
-const ACCESS_RESOURCE = "pulumi-nodejs:dynamic/exact-iam/";
+import { isAccessResource } from "./other-changes";
 
 interface State {
   resources?: { urn: string; type: string }[];
@@ -32,7 +31,7 @@ export async function recover(stack: Stack, claims: readonly Claim[], signal: Ab
 
   const creates = (await readState()).pending_operations?.filter(({ type }) => type === "creating") ?? [];
   // Creating an access resource twice is harmless. Any other may exist by now, unknown to the state.
-  if (creates.some(({ resource }) => !resource.type.startsWith(ACCESS_RESOURCE))) {
+  if (creates.some(({ resource }) => !isAccessResource(resource.type))) {
     throw new JobError(
       "Failed",
       "An update was interrupted while it created a resource. See whether that exists, and run `pulumi refresh`.",
