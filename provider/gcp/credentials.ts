@@ -135,7 +135,7 @@ export class Credentials {
       );
     const auth = new library.GoogleAuth({ scopes });
     const json = file.type === "external_account" ? { ...file, token_url: this.exchangeUrl(file.token_url) } : file;
-    const client = auth.fromJSON(json as Parameters<typeof auth.fromJSON>[0], this.clientOptions(library));
+    const client = auth.fromJSON(json, this.clientOptions(library));
     return { client, email: target ?? file.client_email };
   }
 

@@ -14,7 +14,7 @@ describe("writes to a Google policy", () => {
   eachInNewWorld((made) => (world = made));
 
   const viewers = (name = PROD, members = [ANN]) => ({ viewers: binding(name, { role: VIEWER, members }) });
-  const many = (count: number, name = (_index: number) => PROD) =>
+  const many = (count: number, name: (index: number) => string = () => PROD) =>
     Object.fromEntries(
       Array.from({ length: count }, (_, n) => [
         `b${n}`,
