@@ -169,7 +169,7 @@ export function checkLimits(bindings: Binding[]): void {
       `The number of members in the policy (${members.length}) is larger than the maximum allowed size 1,500.`,
     );
   }
-  const groups = members.filter((member) => member.startsWith("group:")).length;
+  const groups = new Set(members.filter((member) => member.startsWith("group:"))).size;
   if (groups > 250)
     throw invalid(`The number of groups in the policy (${groups}) is larger than the maximum allowed size 250.`);
   const conditions = new Map<string, number>();

@@ -8,7 +8,7 @@ import type { Api } from "./api";
 import { editDataset } from "./dataset";
 import { writeCall } from "./dialects";
 import { ApiError, explained } from "./failures";
-import { containerOf, isBucket, type Kind } from "./kinds";
+import type { Kind } from "./kinds";
 import { labelOf, type Resource } from "./names";
 import { editPolicy, strandedExemptions } from "./policy";
 import { snapshotOf, type Reader, type Snapshot } from "./reader";
@@ -184,7 +184,10 @@ function shouldPass(error: unknown): boolean {
   return error instanceof ApiError && (error.isConflict || error.isTransient);
 }
 
-/** Where Google is known to refuse a stale etag. Anywhere else, a write always follows a read of its own. */
+/**
+ * Where Google is known to refuse a stale etag. Anywhere else, a write always follows a read of its own. That includes
+ * a bucket, whose etag is a counter that starts over when the bucket is made again.
+ */
 function checksEtags(kind: Kind): boolean {
-  return isBucket(kind) || containerOf(kind) !== undefined || ["iam", "pubsub", "secretmanager"].includes(kind.service);
+  return ["cloudresourcemanager", "iam", "pubsub", "secretmanager"].includes(kind.service);
 }

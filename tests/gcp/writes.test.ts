@@ -57,6 +57,22 @@ describe("writes to a Google policy", () => {
     assert.deepEqual(world.actions(), ["getIamPolicy", "getIamPolicy", "setIamPolicy"]);
   });
 
+  it("do not put a deleted bucket's grants on a new one that has reached the same etag", async () => {
+    const connection = cloud.connect({ config: {}, env: world.stack.env, retrySeconds: 20, deployers: [] });
+    const address = { type: "gcp:Member", name: "gs://logs" } as const;
+    world.gcp.putBucket("logs", { defaultBindings: false, bindings: [grants("roles/x.user", BOB)] });
+    await connection.read(address, [], 0);
+    world.gcp.delete("gs://logs");
+    world.gcp.putBucket("logs", { defaultBindings: false });
+    await connection.write({
+      address,
+      scope: [],
+      decide: async (live) => adding("roles/x.user", ANN)(live),
+      record() {},
+    });
+    assert.deepEqual(world.live("gs://logs"), [`roles/x.user ${ANN}`]);
+  });
+
   it("do not trust an old read that says there is nothing to do", async () => {
     const connection = cloud.connect({ config: {}, env: world.stack.env, retrySeconds: 20, deployers: [] });
     const address = { type: "gcp:Member", name: PROD } as const;
