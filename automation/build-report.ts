@@ -1,4 +1,5 @@
 // The one way from a preview's steps to a report.
+import { stripVTControlCharacters } from "node:util";
 import { renderList } from "../provider/plan/render";
 import { nameOfUrn } from "../provider/plan/text";
 import { typeOfToken } from "../provider/resource-types";
@@ -37,7 +38,12 @@ export function reportOf({ steps, errors, summary }: Preview): AccessReport {
 function rejectFailure(errors: readonly Diagnostic[], resources: readonly ResourceReport[]): void {
   const refused = new Set(resources.filter(({ refusals }) => refusals.length).map(({ urn }) => urn));
   const failures = errors
-    .map(({ urn = "", message }) => ({ urn, text: message.replace(/^error: /, "").trim() }))
+    .map(({ urn = "", message }) => ({
+      urn,
+      text: stripVTControlCharacters(message)
+        .replace(/^error: /, "")
+        .trim(),
+    }))
     .filter(({ urn, text }) => !refused.has(urn) && !(refused.size && AFTERMATH.test(text)))
     .flatMap(({ urn, text }) => `${urn && `${nameOfUrn(urn)}: `}${text}`.split(/\s*\n\s*/));
   if (failures.length) throw new PreviewFailedError(renderList("The preview failed:", failures));

@@ -1,5 +1,6 @@
 import { phraseOf } from "../provider/plan/describe";
 import { keyOf } from "../provider/plan/grant";
+import { SECRET } from "../provider/plan/mask";
 import type { Row } from "../provider/plan/plan";
 import { nameOfUrn } from "../provider/plan/text";
 import { withoutRandomDigits } from "./generated-names";
@@ -33,8 +34,8 @@ export function unapprovedIn(fresh: AccessReport, approved: AccessReport): strin
 function itemsOf(report: AccessReport): Item[] {
   const steady = withoutRandomDigits(report.generatedNames);
   return report.resources.flatMap(({ urn, target, status, rows, pending }) => {
-    // Only its resource tells one target without a name from another.
-    const place = status === "unknown" ? [urn, target] : [target];
+    // Only its resource tells one secret or unknown target from another.
+    const place = status === "unknown" || target.includes(SECRET) ? [urn, target] : [target];
     const item = (text: string, ...what: unknown[]): Item => ({ text, key: steady(JSON.stringify([place, what])) });
     const blind = `${nameOfUrn(urn)} would remove whatever it does not declare from ${target}, which is ${status === "new" ? "new" : "not known yet"}`;
     return [

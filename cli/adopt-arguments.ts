@@ -4,7 +4,7 @@ import { Refusal } from "../provider/errors";
 import { parseName } from "../provider/gcp/names";
 import { editPolicy, isAuditGrant } from "../provider/gcp/policy";
 import { cloudOf } from "../provider/lifecycle/run";
-import { secret } from "../provider/lifecycle/state";
+import { secret } from "../provider/lifecycle/sealing";
 import { phraseOf } from "../provider/plan/describe";
 import { type Grant, type GrantOf, without } from "../provider/plan/grant";
 import type { KeepRule } from "../provider/plan/keep";

@@ -50,7 +50,9 @@ export async function adopt(names: string[], options: { json?: boolean; config?:
     forAll(addresses, (address) => read(run, address).finally(() => done++)),
   );
 
-  const resources = named([...new Map(readings.map((reading) => [reading.target.id, reading])).values()]);
+  const byTarget = new Map<string, Reading>();
+  for (const reading of readings) if (!byTarget.has(reading.target.id)) byTarget.set(reading.target.id, reading);
+  const resources = named([...byTarget.values()]);
   process.stdout.write(options.json ? asJson({ resources }) : programOf(resources));
 }
 

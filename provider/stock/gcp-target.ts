@@ -29,10 +29,13 @@ const SERVICES: Readonly<Record<string, string>> = {
 
 /** What a type acts on, where its name does not end in that. */
 const NOUNS: Readonly<Record<string, string>> = {
+  "biglake/hivedatabase": "namespace",
   "bigquery/": "table",
   "billing/account": "billingaccount",
   "cloudrun/": "service",
+  "colab/runtimetemplate": "notebookruntimetemplate",
   "healthcare/hl7store": "hl7v2store",
+  "sourcerepo/repository": "repo",
 };
 
 const NOT_NAMES = /^(__.*|id|etag|role|members?|condition|policyData|auditLogConfigs)$/;
