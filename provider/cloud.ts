@@ -58,8 +58,6 @@ export interface Target {
 export interface Upcoming extends Address {
   /** The declaring arguments that are given. */
   readonly given: readonly string[];
-  /** A `RolePolicy`'s `name`. */
-  readonly policyName?: string;
   readonly notBefore: number;
 }
 
@@ -87,9 +85,14 @@ export interface Connection {
   locate(address: Address): Promise<Target>;
   /**
    * The live grants: at least those in scope, and on Google all of them. Shares any read that began at or after
-   * `notBefore` (epoch milliseconds).
+   * `notBefore` (epoch milliseconds). `declared` lets it start what `review` will need.
    */
-  read(address: Address, scope: readonly Area[], notBefore: number): Promise<readonly Grant[]>;
+  read(
+    address: Address,
+    scope: readonly Area[],
+    notBefore: number,
+    declared?: readonly Grant[],
+  ): Promise<readonly Grant[]>;
   /** Starts what `locate`, `read` and `review` will need, since the engine checks one resource at a time. Never throws. */
   prefetch(upcoming: readonly Upcoming[]): void;
   /** Those of `grants` that the cloud itself put on the target. */

@@ -67,18 +67,14 @@ export async function assess(run: Run, subject: Subject): Promise<Assessment> {
   const connection = run.connect(context.type, { provider: context.provider });
   connection.prefetch(context.upcoming);
   const address = { type: context.type, name: declaration.target };
-  const { target, live } = await observe(run, context, connection, address, declaration.scope, before?.target);
+  const { scope, grants } = declaration;
+  const { target, live } = await observe(run, context, connection, { address, scope, grants }, before?.target);
 
   const isReplacement =
     before !== undefined &&
     (before.target.id !== target.id ||
-      (scopeIsIdentity === true && inAnyOrder(before.scope.map(String)) !== inAnyOrder(declaration.scope.map(String))));
-  const holding = holdingOf(
-    subject,
-    { address, target, scope: declaration.scope },
-    live ?? [],
-    isReplacement ? undefined : before,
-  );
+      (scopeIsIdentity === true && inAnyOrder(before.scope.map(String)) !== inAnyOrder(scope.map(String))));
+  const holding = holdingOf(subject, { address, target, scope }, live ?? [], isReplacement ? undefined : before);
   const undecided = holdsUnknown([subject.args.keep, subject.args.keepGoogleDefaults])
     ? holding.scope
     : declaration.pending;
@@ -92,9 +88,7 @@ export async function assess(run: Run, subject: Subject): Promise<Assessment> {
 
   const leaving = isReplacement ? revokedOnDelete(before) : [];
   const revoked = before?.target.id === target.id ? without(leaving, holding.declared) : leaving;
-  const removedBefore = new Set(
-    isReplacement ? [] : [...(memory?.removed ?? []), ...(memory?.removing ?? []).map(traceOf)],
-  );
+  const removedBefore = new Set(isReplacement ? [] : memory?.removed);
   const cameBack = (grant: Grant): boolean => removedBefore.size > 0 && removedBefore.has(traceOf(grant));
   const rows = [
     ...revocations(subject, revoked, target.id),

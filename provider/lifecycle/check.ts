@@ -1,6 +1,7 @@
 // `check` is the only call that a first preview makes, so this is where a resource plans.
 import { type Context, CONTEXT_INPUT, PROTOCOL, REFUSAL_INPUT } from "../context";
 import { Refusal } from "../errors";
+import type { Change } from "../plan/grant";
 import { blockedChanges } from "../plan/guards";
 import { SECRET } from "../plan/mask";
 import type { Plan } from "../plan/plan";
@@ -12,8 +13,9 @@ import { assess, type Assessment, outline, type Subject, traceOf } from "./asses
 import { PLAN_INPUTS, planInputs } from "./checked-inputs";
 import { problemsOf } from "./failure";
 import type { Run, Verdict } from "./run";
+import { sealed, secret } from "./sealing";
 import { secretsOf } from "./secrets";
-import { type Forecast, type Memory, memoryIn, OWN_KEY, type OwnInputs, type Properties, sealed } from "./state";
+import { type Forecast, type Memory, memoryIn, OWN_KEY, type OwnInputs, type Properties } from "./state";
 
 // Enough for the largest policy that either cloud allows, twice over.
 const MOST_REMOVALS_REMEMBERED = 3000;
@@ -60,7 +62,7 @@ async function judge(run: Run, context: Context, olds: Properties, news: Propert
       ...outline({ mask }, target, "unknown"),
       refusals: problemsOf(error).map((problem) => mask.text(problem)),
     };
-    return verdictOf(context, args, { plan, targetId: "", declares: [] }, undefined);
+    return verdictOf(context, args, { plan, targetId: "", declares: [] });
   }
 
   const refusals = [...assessment.plan.refusals, ...refusedChanges(subject, olds)].map((refusal) => mask.text(refusal));
@@ -73,25 +75,25 @@ async function judge(run: Run, context: Context, olds: Properties, news: Propert
     targetId: mask.text(found?.holding.target.id ?? ""),
     declares: context.preview ? subject.declaration.grants.map((grant) => mask.label(grant)) : [],
   };
-  const remembered = found && {
-    holding: found.holding,
-    removing: change.remove,
-    removed: removalsSoFar(isReplacement ? undefined : memory),
+  const documents = change.remove.filter(({ kind }) => kind === "inlinePolicy");
+  const stored = found && {
+    memory: sealed({ holding: found.holding, removed: removalsSoFar(change, isReplacement ? undefined : memory) }),
+    ...(documents.length > 0 && { removing: secret(documents) }),
   };
   const isSettled =
     found && !refusals.length && plan.status === "existing" && !holdsUnknown(args) && !context.targetMayBeRemade;
   return {
-    ...verdictOf(context, { ...args, ...planInputs(subject, assessment) }, forecast, remembered),
+    ...verdictOf(context, { ...args, ...planInputs(subject, assessment) }, forecast, stored),
     ...(isReplacement && { replacedBy: resourceTypes[context.type].target }),
     ...(isSettled && { settled: { ...found, change, receipt: { ...identity, holding: found.holding } } }),
   };
 }
 
-function verdictOf(context: Context, shown: Properties, forecast: Forecast, memory: Memory | undefined): Verdict {
+function verdictOf(context: Context, shown: Properties, forecast: Forecast, stored?: Partial<OwnInputs>): Verdict {
   const { urn, preview } = context;
   const own: OwnInputs = preview
-    ? { urn, memory: UNKNOWN, forecast: { [JSON.stringify(forecast)]: UNKNOWN } }
-    : { urn, ...(memory && { memory: sealed(memory) }), forecast: {} };
+    ? { urn, memory: UNKNOWN, removing: UNKNOWN, forecast: { [JSON.stringify(forecast)]: UNKNOWN } }
+    : { urn, ...stored, forecast: {} };
   const inputs = { ...shown, [OWN_KEY]: own };
   if (forecast.plan.refusals.length === 0) return { inputs };
   const failure = renderProblems(forecast.plan.refusals);
@@ -120,9 +122,6 @@ function isWorthShowing(plan: Plan, memory: Memory | undefined): boolean {
   return !memory || plan.status !== "existing" || plan.rows.length + plan.pending.length + plan.remarks.length > 0;
 }
 
-function removalsSoFar(memory: Memory | undefined): string[] {
-  return [...new Set([...(memory?.removing ?? []).map(traceOf), ...(memory?.removed ?? [])])].slice(
-    0,
-    MOST_REMOVALS_REMEMBERED,
-  );
+function removalsSoFar({ remove }: Change, memory: Memory | undefined): string[] {
+  return [...new Set([...remove.map(traceOf), ...(memory?.removed ?? [])])].slice(0, MOST_REMOVALS_REMEMBERED);
 }

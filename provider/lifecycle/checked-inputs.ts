@@ -6,7 +6,8 @@ import type { Mask } from "../plan/mask";
 import { inOrder } from "../plan/rows";
 import { holdsUnknown, UNKNOWN } from "../unknown";
 import { type Assessment, type Subject, traceOf } from "./assess";
-import { type Properties, secret } from "./state";
+import { secret } from "./sealing";
+import type { Properties } from "./state";
 
 export const PLAN_INPUTS = ["target", "toRemove", "toAdd", "toRevoke"];
 

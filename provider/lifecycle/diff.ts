@@ -48,7 +48,7 @@ function replacementOfDependency(
   const { cloud, target } = resourceTypes[holding.address.type];
   const unknown = Object.keys(inputs).filter((name) => isUnknown(inputs[name]));
   if (cloud !== "aws" || holding.onDelete === "retain" || unknown.length === 0) return undefined;
-  const memory = memoryIn(inputs) ?? { holding, removing: [], removed: [] };
+  const memory = memoryIn(inputs) ?? { holding, removed: [] };
 
   if (unknown.includes(target)) {
     run.handovers.set(holding.urn, { memory: { ...memory, holding: { ...holding, declared: [], adopted: [] } } });

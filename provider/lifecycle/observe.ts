@@ -17,12 +17,11 @@ export async function observe(
   run: Run,
   context: Context,
   connection: Connection,
-  address: Address,
-  scope: readonly Area[],
+  { address, scope, grants }: { address: Address; scope: readonly Area[]; grants: readonly Grant[] },
   managed: Target | undefined,
 ): Promise<Observation> {
   let notBefore = Math.max(context.notBefore, run.lastDeleted);
-  const firstRead = connection.read(address, scope, notBefore);
+  const firstRead = connection.read(address, scope, notBefore, grants);
   // The wrong account explains a failed read, so it is reported first.
   firstRead.catch(() => undefined);
   const target = await connection.locate(address);

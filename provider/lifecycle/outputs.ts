@@ -3,7 +3,8 @@ import type { Mask } from "../plan/mask";
 import { revokedOnDelete } from "../plan/planner";
 import { inOrder } from "../plan/rows";
 import type { LastChange } from "../program/resource";
-import { OWN_KEY, type OwnOutputs, type Properties, type Receipt, sealed, secret } from "./state";
+import { sealed, secret } from "./sealing";
+import { OWN_KEY, type OwnOutputs, type Properties, type Receipt } from "./state";
 
 export interface Sighting {
   readonly live: readonly Grant[];

@@ -1,13 +1,11 @@
-// What we keep in Pulumi's state. Released shapes must open in every later release: migrate them in `opened`.
-import { Refusal } from "../errors";
+// What we keep in Pulumi's state. A change to these shapes is a new format in `sealing.ts`.
 import type { Address, Target } from "../cloud";
 import type { Config, ProviderArguments } from "../context";
-import type { Grant } from "../plan/grant";
 import type { Secrets } from "../plan/mask";
 import type { Plan } from "../plan/plan";
 import type { Tenure } from "../plan/planner";
+import { opened } from "./sealing";
 
-const FORMAT = 1;
 /** Our part of a resource's inputs and outputs. The engine does not display names that start with two underscores. */
 export const OWN_KEY = "__exactIam";
 
@@ -30,9 +28,7 @@ export interface Holding extends Tenure {
 /** Kept in the inputs, which are all that the next `check` sees. */
 export interface Memory {
   readonly holding: Holding;
-  /** The plan's removals in full. If the run is killed, its pending operation still has them. */
-  readonly removing: readonly Grant[];
-  /** Fingerprints of earlier removals. */
+  /** Fingerprints of the removals that it has planned so far, latest first. */
   readonly removed: readonly string[];
 }
 
@@ -61,6 +57,8 @@ export interface OwnInputs {
   readonly urn: string;
   /** A sealed `Memory`. Unknown in a preview, so that a saved plan does not bind it. */
   readonly memory?: unknown;
+  /** The inline policies that the plan removes, as a secret. If the run is killed, its pending operation has them. */
+  readonly removing?: unknown;
   /**
    * In a preview, a `Forecast` as JSON is the only key, and its value is unknown. A saved plan lets such a key be absent
    * from the update, so the forecast can hold what depends on the caller and on kept grants.
@@ -77,15 +75,6 @@ export interface OwnOutputs {
   readonly revokes: readonly string[];
 }
 
-/** Marks a value as secret on the wire, so that the engine encrypts it and never shows it. */
-export function secret(value: unknown): unknown {
-  return { "4dabf18193072939515e22adb298388d": "1b47061264138c4ac30d75fd1eb44270", value };
-}
-
-export function sealed(value: Memory | Receipt): unknown {
-  return secret(JSON.stringify({ format: FORMAT, ...value }));
-}
-
 export function memoryIn(inputs: Properties): Memory | undefined {
   const text = (inputs[OWN_KEY] as OwnInputs | undefined)?.memory;
   return text === undefined ? undefined : (opened(text) as Memory);
@@ -97,16 +86,4 @@ export function receiptIn(outputs: Properties): Receipt {
 
 export function urnIn(inputs: Properties): string {
   return (inputs[OWN_KEY] as OwnInputs | undefined)?.urn ?? "";
-}
-
-function opened(text: unknown): unknown {
-  if (typeof text !== "string" || !text.startsWith("{")) {
-    throw new Refusal(
-      `this resource's state has lost ${OWN_KEY}. Drop it with \`pulumi state delete\`; the next up adopts what is live.`,
-    );
-  }
-  const { format, ...value } = JSON.parse(text) as { format: number };
-  if (format !== FORMAT)
-    throw new Refusal("this resource's state was written by a newer pulumi-exact-iam. Upgrade the package.");
-  return value;
 }

@@ -33,12 +33,12 @@ export async function describeContext(self: pulumi.Resource, registration: Regis
   ]);
   const notBefore = !preview && waitsFor !== "nothing" ? Date.now() : 0;
 
-  const [targetName, policyName] = await Promise.all([textOf(args[target]), textOf(args.name)]);
+  const targetName = await textOf(args[target]);
   const given = declares.filter((argument) => args[argument] !== undefined);
   const upcoming =
     targetName === undefined
       ? []
-      : await announce(provider ?? currentRun(), { type, name: targetName, given, policyName, notBefore });
+      : await announce(provider ?? currentRun(), { type, name: targetName, given, notBefore });
   return {
     protocol: PROTOCOL,
     type,

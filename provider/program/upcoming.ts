@@ -1,9 +1,11 @@
-import { setImmediate } from "node:timers/promises";
+import { setImmediate, setTimeout } from "node:timers/promises";
 import type { Upcoming } from "../cloud";
 
-// The engine checks resources one at a time and only roughly in order, so the list rides on the first few dozen and
-// then on a sample. On every resource it would grow quadratically.
-const CARRIERS = 40;
+// The engine checks resources one at a time, and a burst of them in any order. So the first one, which carries the list,
+// gets a head start. It also starts the provider process while the others are still being serialized.
+const HEAD_START_MS = 60;
+// A sample carries it too, in case the first is overtaken or not targeted. On every resource it would grow quadratically.
+const CARRIERS = 12;
 
 const batches = new WeakMap<object, Upcoming[]>();
 
@@ -14,5 +16,6 @@ export async function announce(connection: object, upcoming: Upcoming): Promise<
   const position = batch.push(upcoming) - 1;
   await setImmediate();
   if (batches.get(connection) === batch) batches.delete(connection);
-  return position < CARRIERS || position % Math.ceil(batch.length / CARRIERS) === 0 ? batch : [];
+  if (position > 0) await setTimeout(HEAD_START_MS);
+  return position % Math.ceil(batch.length / CARRIERS) === 0 ? batch : [];
 }

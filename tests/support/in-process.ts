@@ -3,7 +3,8 @@
 import { type Context, CONTEXT_INPUT, PROTOCOL, REFUSAL_INPUT } from "../../provider/context";
 import { lifecycle } from "../../provider/lifecycle/lifecycle";
 import { Run } from "../../provider/lifecycle/run";
-import { OWN_KEY, secret } from "../../provider/lifecycle/state";
+import { secret } from "../../provider/lifecycle/sealing";
+import { OWN_KEY } from "../../provider/lifecycle/state";
 import type { Plan } from "../../provider/plan/plan";
 import { type ResourceType, resourceTypes, tokenOf } from "../../provider/resource-types";
 import { holdsUnknown } from "../../provider/unknown";
@@ -172,7 +173,6 @@ function contextOf(program: Program, name: string, preview: boolean): Context {
       type,
       name: args[resourceTypes[type].target],
       given: resourceTypes[type].declares.filter((argument) => args[argument] !== undefined),
-      policyName: args.name,
       notBefore: 0,
     }))
     .filter((other) => typeof other.name === "string" && !holdsUnknown(other.name));
