@@ -2,6 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
 import { currentRun, inside } from "../provider/program/internals";
 import type { List } from "./lists";
+import { mistake } from "./mistake";
 import type { Transform } from "./transform";
 
 /** What every component takes. */
@@ -103,7 +104,7 @@ export abstract class AccessComponent extends pulumi.ComponentResource {
 
   /** @internal */
   protected mistake(problem: string): Error {
-    return new pulumi.RunError(`${this.#label}: ${problem}.`);
+    return mistake(`${this.#label}: ${problem}.`);
   }
 
   /** @internal */

@@ -1,5 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { inside } from "../provider/program/internals";
+import { mistake } from "./mistake";
 
 /** A list that may be an output as a whole, or item by item. */
 export type List<T = string> = pulumi.Input<readonly pulumi.Input<T>[]>;
@@ -21,6 +22,6 @@ async function itemsOf(input: List): Promise<readonly pulumi.Input<string>[]> {
   if (!(await inside(whole).isKnown)) return [itemAt(0)];
   const items: unknown = await inside(whole).promise();
   if (!Array.isArray(items))
-    throw new pulumi.RunError(`An output given as a list of policies or members holds no list, but ${typeof items}.`);
+    throw mistake(`An output given as a list of policies or members holds no list, but ${typeof items}.`);
   return items.map((_, index) => itemAt(index));
 }

@@ -1,6 +1,7 @@
 // The stock SDKs are optional peers and slow to load, so only the module in use is loaded, and only then.
 import { createRequire } from "node:module";
-import * as pulumi from "@pulumi/pulumi";
+import type * as pulumi from "@pulumi/pulumi";
+import { mistake } from "./mistake";
 
 // Doc comments survive in the declarations, so a program that has one cloud's SDK compiles without the other's.
 /* eslint-disable @typescript-eslint/ban-ts-comment */
@@ -21,7 +22,7 @@ export function stockClass<Args, Resource>(
   try {
     load.resolve(path);
   } catch {
-    throw new pulumi.RunError(`This component needs @pulumi/${cloud}. Install it in the Pulumi project.`);
+    throw mistake(`This component needs @pulumi/${cloud}. Install it in the Pulumi project.`);
   }
   return Reflect.get(load(path) as object, name) as ReturnType<typeof stockClass<Args, Resource>>;
 }

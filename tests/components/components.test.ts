@@ -3,7 +3,7 @@ import { setTimeout } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
 
 import { AwsGroup, AwsRole, GcpProjectAccess, GcpServiceAccount } from "../../components";
-import { secret } from "../../provider/lifecycle/state";
+import { secret } from "../../provider/lifecycle/sealing";
 import { UNKNOWN } from "../../provider/unknown";
 import { registeredBy } from "./mocks";
 

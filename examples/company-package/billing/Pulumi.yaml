@@ -1,0 +1,2 @@
+name: billing
+runtime: nodejs
