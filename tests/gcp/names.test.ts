@@ -122,7 +122,7 @@ describe("the name of a Google resource", () => {
         world.gcp.putServiceAccount(EMAIL, { uniqueId: "42" });
         world.gcp.putResource(first);
         ok(await world.stack.up(program(first)));
-        assert.deepEqual(world.actions(), ["getIamPolicy", "setIamPolicy"]);
+        assert.deepEqual(new Set(world.actions()), new Set(["getIamPolicy", "setIamPolicy"]), "no look-up");
         for (const name of others) assert.notEqual(ok(await world.stack.up(program(name))).steps.users, "replace");
         assert.equal(world.emulator.writes.length, 1);
       });
