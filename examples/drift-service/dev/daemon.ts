@@ -37,7 +37,8 @@ export class Daemon {
 
   /** As if its machine had lost power. */
   async killTree() {
-    if (this.alive) (await pidtree(this.pid, { root: true })).forEach(kill);
+    // After Ctrl-C it may end by itself while we look.
+    if (this.alive) (await pidtree(this.pid, { root: true }).catch(() => [this.pid])).forEach(kill);
     await this.exited;
   }
 }

@@ -1,6 +1,6 @@
 // The worker's side of a job. The job runs in a process of its own, the runner, which outlives a killed worker in order
 // to stop Pulumi, and which works only for as long as Temporal confirms that the job is still this worker's.
-import { fork } from "node:child_process";
+import { fork, type StdioOptions } from "node:child_process";
 import { once } from "node:events";
 import { Context } from "@temporalio/activity";
 import type { Client } from "@temporalio/client";
@@ -19,8 +19,9 @@ export async function supervise(
 ): Promise<Finding | undefined> {
   const context = Context.current();
   const lease = order.timeouts.heartbeat;
+  const stdio: StdioOptions = ["ignore", "ignore", "inherit", "ipc"];
   // Detached, so that a signal to the worker's process group does not end it before Pulumi.
-  const runner = fork(require.resolve("./runner/main"), { env, execArgv: [], detached: true, stdio: "ignore" });
+  const runner = fork(require.resolve("./runner/main"), { env, execArgv: [], detached: true, stdio });
   // A runner that is gone is noticed through its exit.
   const send = (message: ToRunner) => runner.send(message, () => {});
   let claims: readonly Claim[] = [];
@@ -55,7 +56,7 @@ export async function supervise(
   if (!outcome) {
     // With its runner gone, nothing else would stop Pulumi.
     kill(-runner.pid!);
-    throw new JobError("Interrupted", "The job's process died. Is the worker short of memory?");
+    throw new JobError("Interrupted", "The job's process died. See the worker's log and its free memory.");
   }
   if (outcome.failure) throw new JobError(outcome.failure.type, outcome.failure.message);
   return outcome.finding;

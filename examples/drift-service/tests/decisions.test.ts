@@ -1,6 +1,6 @@
 // One story, told in order, on the real Temporal server and the real engine.
 import assert from "node:assert/strict";
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { awsPolicy, DECLARED, ROLE_PROGRAM, STRAY } from "../dev/sandbox";
 import { until } from "../dev/until";
@@ -19,11 +19,16 @@ const SECRET_PROGRAM = `
   new iam.aws.RoleAccess("app", { role: "secret", managedPolicyArns: ["${DECLARED}"], inlinePolicies: { document } });`;
 const BROKEN_PROGRAM = `throw new Error("${PLANTED.output} " + JSON.stringify(process.env));`;
 const DATABASE = `new pulumi.dynamic.Resource({ create: async () => ({ id: "1" }) }, "database", {});`;
+const HANGS_ONCE = `
+  if (!require("fs").existsSync("hung")) {
+    require("fs").writeFileSync("hung", "");
+    setInterval(() => {}, 1000);
+  }`;
 const GUARDED_PROGRAM = ROLE_PROGRAM.replace("role:", "maxRemovals: 0, role:");
 
 describe("two workers and a list of stacks", () => {
   let service: Service;
-  let slow: ReturnType<Service["hold"]>;
+  const hasHung = () => existsSync(join(service.projectOf("slow"), "hung"));
 
   async function commit(stack: string) {
     const git = (...args: string[]) => service.run(service.projectOf(stack), "git", ...args);
@@ -37,7 +42,7 @@ describe("two workers and a list of stacks", () => {
     service.cloud.aws.putRole("clean", { managedPolicyArns: [DECLARED] });
     const env = { TOKEN: { from: "TEAM_TOKEN" } };
     const stacks = await Promise.all([
-      service.addDrifted("slow"),
+      service.addDrifted("slow", HANGS_ONCE + ROLE_PROGRAM),
       service.addDrifted("broken", BROKEN_PROGRAM).then((entry) => ({ ...entry, env })),
       { name: "unreachable", stack: "dev", git: { url: join(service.folder, PLANTED.url) } },
       service.addStack("clean"),
@@ -52,17 +57,15 @@ describe("two workers and a list of stacks", () => {
     await commit("cloned");
     service.env.TEAM_TOKEN = PLANTED.token;
     service.configure({ stacks });
-    slow = service.hold("slow");
     await Promise.all([service.startWorker(), service.startWorker()]);
   });
 
   after(async () => {
-    slow?.release();
     await service?.close();
   });
 
   it("previews the rest on schedule while one stack hangs and two are broken, and writes nothing", async () => {
-    await slow.arrived;
+    await until("a program to hang", hasHung);
     for (const stack of ["app", "secret", "cloned"]) await service.reaches(stack, "waiting");
     await service.reaches("clean", "clean");
     await service.reaches("guarded", "refused");
@@ -91,7 +94,6 @@ describe("two workers and a list of stacks", () => {
   it("finishes a preview on the other worker when one is killed", async () => {
     await (await service.workerOn("slow")).end("SIGKILL");
     await service.reaches("slow", "waiting");
-    slow.release();
     assert.match(await service.page("slow"), /AdministratorAccess/);
     await service.startWorker();
   });

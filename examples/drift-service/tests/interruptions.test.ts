@@ -12,18 +12,16 @@ const STACKS = ["orphaned", "powered-off", "taken-over", "patient"];
 describe("an update that is cut short", () => {
   let service: Service;
   const reports = new Map<string, string | undefined>();
-  const held: ReturnType<Service["hold"]>[] = [];
 
   /** Approves, and returns once Pulumi holds the lock and waits for the cloud to answer its write. */
   async function startUpdate(stack: string) {
-    const write = service.hold(stack, "DetachRolePolicy");
-    held.push(write);
+    const hold = service.holdWrites(stack);
     await service.approve(stack, reports.get(stack));
-    await write.arrived;
+    await until(`${stack} to write`, () => hold.hits > 0);
     assert.equal(service.locks(stack).length, 1);
     const lockFile = join(service.lockFolder(stack), service.locks(stack)[0]!);
     const lock = JSON.parse(readFileSync(lockFile, "utf8")) as { pid: number };
-    return { worker: await service.workerOn(stack, `"pid":${lock.pid}`), lockFile, lock };
+    return { worker: await service.workerOn(stack, `"pid":${lock.pid}`), lockFile, lock, hold };
   }
 
   async function assertEndsRight(stack: string) {
@@ -43,15 +41,15 @@ describe("an update that is cut short", () => {
   });
 
   after(async () => {
-    for (const { release } of held) release();
     await service?.close();
   });
 
   it("ends on the other worker after kill -9, and leaves no orphan", async () => {
-    const { worker, lock } = await startUpdate("orphaned");
+    const { worker, lock, hold } = await startUpdate("orphaned");
     const plugins = await pidtree(lock.pid);
     assert.notDeepEqual(plugins, []);
     await worker.end("SIGKILL");
+    hold.remove();
 
     await assertEndsRight("orphaned");
     const table = await service.run(service.folder, "ps", "-A", "-o", "pid=", "-o", "stat=");
@@ -63,12 +61,14 @@ describe("an update that is cut short", () => {
     let theirLock: string;
 
     before(async () => {
-      const [{ worker }, { lockFile, lock }] = await Promise.all([
+      const [{ worker, hold }, { lockFile, lock, hold: otherHold }] = await Promise.all([
         startUpdate("powered-off"),
         startUpdate("taken-over"),
       ]);
       await worker.killTree();
       await service.temporal.kill();
+      hold.remove();
+      otherHold.remove();
       assert.equal(service.locks("powered-off").length, 1);
 
       // Someone runs `pulumi cancel`, and starts an update of their own.

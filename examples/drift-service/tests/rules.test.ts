@@ -7,6 +7,7 @@ import type { Decision, Finding, StackState } from "../src/protocol";
 import { locksAreAbandoned } from "../src/runner/claims";
 import { forHistory } from "../src/runner/finding";
 import { environmentOf } from "../src/stack-environment";
+import { cluster } from "../src/temporal";
 import { objectionTo } from "../src/workflows/decision";
 
 const folder = mkdtempSync(join(tmpdir(), "exact-iam-drift-"));
@@ -65,6 +66,23 @@ describe("a stack's environment", () => {
 
   it("does not fall back to the worker's credentials", () => {
     assert.throws(() => environment({ KEY: "the worker's" }), /KEY_A is not set/);
+  });
+});
+
+describe("the cluster", () => {
+  const ambient = process.env;
+  afterEach(() => (process.env = ambient));
+
+  it("is set by Temporal's own variables, and an API key is not sent in the clear", () => {
+    process.env = {
+      TEMPORAL_CONFIG_FILE: join(folder, "none.toml"),
+      TEMPORAL_ADDRESS: "temporal.example.com:7233",
+      TEMPORAL_NAMESPACE: "drift",
+      TEMPORAL_API_KEY: "key",
+    };
+    const { namespace, options } = cluster();
+    assert.deepEqual([namespace, options.address, options.apiKey], ["drift", "temporal.example.com:7233", "key"]);
+    assert.ok(options.tls);
   });
 });
 

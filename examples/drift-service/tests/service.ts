@@ -22,7 +22,8 @@ export async function startService() {
     ...sandbox,
     workflowOf,
     lockFolder,
-    locks: (stack: string) => (existsSync(lockFolder(stack)) ? readdirSync(lockFolder(stack)) : []),
+    locks: (stack: string) =>
+      existsSync(lockFolder(stack)) ? readdirSync(lockFolder(stack)).filter((file) => file.endsWith(".json")) : [],
     policies: (role: string) => cloud.aws.role(role).managedPolicyArns.toSorted(),
     writesTo: (role: string) => cloud.writes.filter(({ params }) => params.RoleName === role),
     page: (stack: string) => show(client, stack),
@@ -58,19 +59,9 @@ export async function startService() {
         return sandbox.workers.find(({ pid }) => job.lastWorkerIdentity?.startsWith(`${pid}@`));
       }),
 
-    /** Keeps the next matching request about a role from the cloud, until it is released. */
-    hold(role: string, action?: string) {
-      let arrive!: () => void, release!: () => void;
-      const arrived = new Promise<void>((resolve) => (arrive = resolve));
-      const released = new Promise<void>((resolve) => (release = resolve));
-      const remove = cloud.before((request) => {
-        if (request.params.RoleName !== role || (action && request.action !== action)) return;
-        remove();
-        arrive();
-        return released;
-      });
-      return { arrived, release };
-    },
+    /** Leaves a role's writes unanswered, until the result is removed. */
+    holdWrites: (role: string) =>
+      cloud.fault({ kind: "hang", write: true, when: ({ params }) => params.RoleName === role, times: Infinity }),
 
     histories: () => historiesOf(sandbox),
   };

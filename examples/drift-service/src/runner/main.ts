@@ -42,6 +42,8 @@ async function run(order: Order) {
     outcome = { failure: describeFailure(error, stop.signal, order.home) };
   }
   await send({ outcome });
+  // A command that was interrupted, such as an install, may have left children in our process group.
+  if (stop.signal.aborted) kill(-process.pid);
   process.exit();
 }
 
