@@ -1,6 +1,6 @@
 import { parseArn, type PrincipalKind } from "../aws/principals";
 import { type Grant, slotOf } from "../plan/grant";
-import { effect, type Fields, fieldsOf, isHidden, itemsOf, shown, textOf } from "./effect";
+import { effect, type Fields, fieldsOf, isAbsent, isHidden, itemsOf, shown, textOf } from "./effect";
 import type { StockAccess, StockEffect, StockTarget } from "./effect";
 
 const KINDS = ["role", "user", "group"] as const;
@@ -48,7 +48,7 @@ export function awsAccess(type: string, fields: Fields, inputs: Fields): StockAc
 function principalItself(kind: PrincipalKind, fields: Fields, inputs: Fields): StockAccess {
   const inlinePolicies = itemsOf(inputs.inlinePolicies);
   const owned = [
-    ...(inputs.managedPolicyArns == null ? [] : ["managedPolicy"]),
+    ...(isAbsent(inputs.managedPolicyArns) ? [] : ["managedPolicy"]),
     ...(inlinePolicies.length ? ["inlinePolicy"] : []),
   ];
   const boundary = inputs.permissionsBoundary ? textOf(inputs.permissionsBoundary) : undefined;

@@ -36,9 +36,13 @@ export interface StockTarget {
   is(ours: string): Likeness;
 }
 
+export function isAbsent(value: unknown): value is null | undefined {
+  return value === undefined || value === null;
+}
+
 /** A value as text. Engine events mask a secret as an object. */
 export function textOf(value: unknown): string {
-  return typeof value === "string" ? value : value == null ? UNKNOWN : SECRET;
+  return typeof value === "string" ? value : isAbsent(value) ? UNKNOWN : SECRET;
 }
 
 /** A name for a message. */
@@ -52,7 +56,7 @@ export function isHidden(text: string): boolean {
 
 /** A list that is unknown or secret as a whole has one such item. */
 export function itemsOf(value: unknown): unknown[] {
-  return value == null ? [] : Array.isArray(value) ? value : [value];
+  return isAbsent(value) ? [] : Array.isArray(value) ? value : [value];
 }
 
 export function fieldsOf(value: unknown): Fields {

@@ -1,6 +1,6 @@
 // What the IAM resources of `@pulumi/aws` and `@pulumi/gcp` do to access. Pure: it imports neither package.
 import { awsAccess } from "./aws";
-import type { Fields, StockAccess } from "./effect";
+import { type Fields, isAbsent, type StockAccess } from "./effect";
 import { gcpAccess } from "./gcp";
 
 export type { Likeness, StockAccess, StockEffect, StockTarget } from "./effect";
@@ -13,7 +13,7 @@ export function stockAccessOf(type: string, inputs: Fields, outputs: Fields = {}
   const [, cloud, module = "", name = ""] = /^(aws|gcp):([^/:]+)[^:]*:(\w+)$/.exec(type) ?? [];
   const fields = Object.fromEntries([
     ...Object.entries(outputs).filter(([, value]) => typeof value === "string"),
-    ...Object.entries(inputs).filter(([, value]) => value != null),
+    ...Object.entries(inputs).filter(([, value]) => !isAbsent(value)),
   ]);
   if (cloud === "gcp") return gcpAccess(module.toLowerCase(), name, fields, inputs);
   return cloud === "aws" && module === "iam" ? awsAccess(name, fields, inputs) : undefined;

@@ -5,6 +5,7 @@ import * as iam from "../../index";
 import { type AccessReport, applyAccess, previewAccess, StaleReportError, toMarkdown } from "../../automation";
 import { type RunningEmulator, startEmulator } from "../../emulator";
 import { phraseOf } from "../../provider/plan/describe";
+import { exactIam } from "../cli/run";
 import { newStack, type Stack } from "../support/stack";
 import { startStockPlugins, type StockPlugins } from "../support/stock-plugins";
 
@@ -166,6 +167,22 @@ describe("the Automation API", () => {
       controller.abort(reason);
       await assert.rejects(early, reason);
     });
+  });
+
+  it("gives the same report of the largest policy as the command line, and applies that one", async () => {
+    const members = Array.from({ length: 1500 }, (_, index) => `user:person${index}@example.com`);
+    cloud.gcp.putProject("example-large", { bindings: [{ role: "roles/viewer", members }] });
+    const { files, stack } = await open();
+    files.program(
+      `new iam.gcp.Binding("all", { resource: "projects/example-large", role: "roles/viewer", members: [] });`,
+    );
+
+    const input = (await files.preview("--json")).stdout;
+    const report = JSON.parse((await exactIam(["report", "--json"], { input })).stdout);
+    assert.equal(rowsIn(report).length, 1500);
+    assert.deepEqual(await previewAccess(stack), report);
+    await applyAccess(stack, report);
+    assert.deepEqual(cloud.gcp.members("projects/example-large", "roles/viewer"), []);
   });
 
   it("runs inline programs at once, each with its own credentials and its own fate", async () => {

@@ -2,12 +2,12 @@
 import { reportOf } from "../../automation/build-report";
 import { emptyPlan } from "../../automation/report";
 import type { Step } from "../../automation/steps";
+import { asKeys } from "../../provider/lifecycle/forecast";
 import type { Grant } from "../../provider/plan/grant";
 import { Mask, NO_SECRETS } from "../../provider/plan/mask";
 import type { Plan } from "../../provider/plan/plan";
 import { rowsOf } from "../../provider/plan/rows";
 import { tokenOf } from "../../provider/resource-types";
-import { UNKNOWN } from "../../provider/unknown";
 
 const mask = new Mask(NO_SECRETS);
 const urnOf = (type: string, name: string) => `urn:pulumi:dev::test::${type}::${name}`;
@@ -42,7 +42,7 @@ export function own(op: string, name: string, { add = [], remove = [], declares 
   const plan = { ...emptyPlan(PROJECT), rows: rowsOf({ add, remove }, { mask }), ...rest };
   const type = tokenOf(/ in account /.test(plan.target) ? "aws:RoleAccess" : "gcp:Binding");
   const labels = (grants: Grant[]) => grants.map((grant) => mask.label(grant));
-  const forecast = JSON.stringify({ plan, targetId: idOf(plan.target), declares: labels(declares) });
+  const forecast = asKeys({ plan, targetId: idOf(plan.target), declares: labels(declares) });
   const target = old?.target ?? plan.target;
   const stored = old && { target, targetId: idOf(target), revokes: labels(old.revokes) };
   return {
@@ -54,7 +54,7 @@ export function own(op: string, name: string, { add = [], remove = [], declares 
       outputs: { __exactIam: stored },
       retainOnDelete: old.retainOnDelete,
     },
-    new: op.startsWith("delete") ? undefined : { type, inputs: { __exactIam: { forecast: { [forecast]: UNKNOWN } } } },
+    new: op.startsWith("delete") ? undefined : { type, inputs: { __exactIam: { forecast } } },
   };
 }
 

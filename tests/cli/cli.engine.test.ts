@@ -60,6 +60,20 @@ describe("exact-iam with the real engine", () => {
     assert.match(stdout, /refused[^]*^! .*maxRemovals is 0[^]*stray@/m);
   });
 
+  it("fails when a mandatory policy does, although the JSON holds no violation", async () => {
+    run(source).files({
+      "pack/PulumiPolicy.yaml": { runtime: { name: "nodejs", options: { typescript: false } } },
+      "pack/package.json": { name: "pack", version: "1.0.0" },
+      "pack/index.js": `new (require("@pulumi/policy").PolicyPack)("pack", { policies: [{
+        name: "never", description: "Refuses.", enforcementLevel: "mandatory", validateResource: (_, refuse) => refuse("no"),
+      }] });`,
+    });
+    const input = (await stack.preview("--json", "--policy-pack", "pack")).stdout;
+    const { code, stdout, stderr } = await exactIam(["report"], { input });
+    assert.deepEqual([code, stdout], [1, ""]);
+    assert.match(stderr, /The preview failed:\n.*preview failed/);
+  });
+
   it("never takes a failed preview for no change", async () => {
     for (const failure of ['Error.stackTraceLimit = 1; throw new Error("broken")', "process.exit(3)"]) {
       run(failure);
