@@ -1,7 +1,6 @@
 // One identity's view of one AWS account.
 import type { Address, Connection, Settings, Target, Upcoming } from "../cloud";
 import { Refusal } from "../errors";
-import type { Grant } from "../plan/grant";
 import { Api, type Caller } from "./api";
 import { BulkReads } from "./bulk";
 import { Contents } from "./contents";
@@ -25,7 +24,7 @@ export function connect(given: Settings, transport?: Transport): Connection {
 
   return {
     locate,
-    async read(address, scope, notBefore, declared?: readonly Grant[]) {
+    async read(address, scope, notBefore, declared) {
       const wanted = { principal: principalAt(address), lists: listsIn(scope), notBefore };
       try {
         const reading = reader.read(wanted);

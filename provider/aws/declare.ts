@@ -103,8 +103,7 @@ const schemas = new Map<ResourceType, z.ZodType<Arguments>>();
 function schemaOf(type: ResourceType): z.ZodType<Arguments> {
   const { target, declares } = resourceTypes[type];
   const mask = Object.fromEntries([target, ...declares].map((name) => [name, true as const]));
-  const schema =
-    schemas.get(type) ?? (everyArgument.pick(mask as Record<keyof Arguments, true>) as z.ZodType<Arguments>);
+  const schema = schemas.get(type) ?? everyArgument.pick(mask as Record<keyof Arguments, true>);
   schemas.set(type, schema);
   return schema;
 }

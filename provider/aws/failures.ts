@@ -76,6 +76,7 @@ export function explain(error: unknown, permission: string, redact: (text: strin
   if (code === "AbortError") return `a timeout. Check the endpoint, the proxy and the network. ${AGAIN}`;
   const cause = `${code}: ${redact(firstLine(error))}`.replace(/[.:\s]*$/, ".");
   if (code.startsWith("AccessDenied")) return `${cause} Allow ${permission} for the identity that runs Pulumi.`;
+  if (/CERT|^UNABLE_TO_VERIFY/.test(code)) return `${cause} To trust a private authority, set aws:customCaBundle.`;
   if (isThrottling(error) || isInconclusive(error)) return `${cause} ${AGAIN}`;
   return `${cause} ${waysOut[code] ?? "Check the credentials, the endpoint, the proxy and the network."}`;
 }

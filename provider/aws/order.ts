@@ -21,6 +21,9 @@ interface Shift {
   /** What it allows that no removed policy did, and what it allowed that no added policy will. */
   readonly opens: readonly string[];
   readonly closes: readonly string[];
+  /** What it comes to deny, or ceases to, that another step's policy does not deny as well. */
+  imposesBeside(other: Step): readonly string[];
+  liftsBeside(other: Step): readonly string[];
 }
 
 const NOTHING: Effects = { allows: [], denies: [] };
@@ -75,19 +78,42 @@ function shiftsOf(steps: readonly Step[], documentsOf: Lookup): Shift[] {
     const known = others.flatMap((other) => (other && documentsOf(other)) ?? []);
     return documents ? effectsOf(documents, known) : ANYTHING;
   };
-  const policies = steps.filter(({ add, remove }) => (add ?? remove).kind !== "boundary");
+  const policies = steps.filter(({ add, remove }) => policyOf(add ?? remove));
   const [added, removed] = [policies.map(({ add }) => add), policies.map(({ remove }) => remove)];
   return steps.map((step) => {
     const { add, remove } = step;
     const [gains, loses] = [beyond(add, [remove]), beyond(remove, [add])];
-    if (policies.includes(step))
-      return { step, gains, loses, opens: beyond(add, removed).allows, closes: beyond(remove, added).allows };
-    // A boundary denies whatever it does not allow.
-    const imposes = add && (remove ? [...gains.denies, ...loses.allows] : EVERY_ACTION);
-    const lifts = remove && (add ? [...loses.denies, ...gains.allows] : EVERY_ACTION);
-    const denying = (denies: readonly string[] = []): Effects => ({ allows: [], denies });
-    return { step, gains: denying(imposes), loses: denying(lifts), opens: [], closes: [] };
+    if (!policies.includes(step)) return boundaryShift(step, gains, loses);
+    return {
+      step,
+      gains,
+      loses,
+      opens: beyond(add, removed).allows,
+      closes: beyond(remove, added).allows,
+      imposesBeside: (other) => (gains.denies.length ? beyond(add, [remove, policyOf(other.add)]).denies : []),
+      liftsBeside: (other) => (loses.denies.length ? beyond(remove, [add, policyOf(other.remove)]).denies : []),
+    };
   });
+}
+
+function policyOf(grant: Grant | undefined): Grant | undefined {
+  return grant?.kind === "boundary" ? undefined : grant;
+}
+
+/** A boundary grants nothing, and denies whatever it does not allow. */
+function boundaryShift(step: Step, gains: Effects, loses: Effects): Shift {
+  const { add, remove } = step;
+  const imposes = !add ? [] : remove ? [...gains.denies, ...loses.allows] : EVERY_ACTION;
+  const lifts = !remove ? [] : add ? [...loses.denies, ...gains.allows] : EVERY_ACTION;
+  return {
+    step,
+    gains: { allows: [], denies: imposes },
+    loses: { allows: [], denies: lifts },
+    opens: [],
+    closes: [],
+    imposesBeside: () => imposes,
+    liftsBeside: () => lifts,
+  };
 }
 
 function phasesOf(shifts: readonly Shift[]): Step[][] {
@@ -117,9 +143,11 @@ function readiness(
 
 /** In the other order, something would be allowed that neither state allows. */
 function guards(earlier: Shift, later: Shift): boolean {
+  const imposed = earlier.imposesBeside(later.step);
   return (
-    overlap(earlier.gains.denies, [...later.opens, ...later.loses.denies]) ||
-    overlap(earlier.closes, later.loses.denies)
+    overlap(imposed, later.opens) ||
+    overlap(imposed, later.loses.denies) ||
+    overlap(earlier.closes, later.liftsBeside(earlier.step))
   );
 }
 

@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
-import { createServer, request as send } from "node:http";
-import type { AddressInfo } from "node:net";
+import { readFileSync, writeFileSync } from "node:fs";
+import { createServer, request as send, type RequestListener, type Server } from "node:http";
+import { createServer as createTlsServer } from "node:https";
+import { connect as dial, type AddressInfo } from "node:net";
 import { join } from "node:path";
-import { Readable } from "node:stream";
+import { pipeline, Readable } from "node:stream";
 
 import type { RunningEmulator } from "../../emulator";
 import { connect } from "../../provider/aws/connection";
@@ -83,20 +85,69 @@ describe("the way to AWS", () => {
   for (const [name, provider, env, expected, url = IAM] of proxies)
     it(`uses ${name}`, () => assert.equal(proxyFor(url, readSettings(settingsOf(provider, env))), expected));
 
-  it("goes through the proxy, also to assume a role", async () => {
-    let forwarded = 0;
-    const proxy = createServer((request, response) => {
-      forwarded++;
+  describe("through servers of the user's own", () => {
+    const servers: Server[] = [];
+    afterEach(() => servers.splice(0).forEach((server) => server.close().closeAllConnections()));
+    async function portOf(server: Server) {
+      servers.push(server);
+      await once(server.listen(0, "127.0.0.1"), "listening");
+      return (server.address() as AddressInfo).port;
+    }
+    const forward: RequestListener = (request, response) => {
       const { method, headers } = request;
       request.pipe(send(cloud.url, { method, headers }, (answer) => answer.pipe(response)));
+    };
+    const preview = () => stack.preview({ app: role(cloud.aws.putRole("app").name, { managedPolicyArns: [] }) });
+    // Loopback is never proxied, and this is the one other name of this machine that needs no look-up.
+    const HERE = "0.0.0.0";
+
+    it("passes the proxy, also to assume a role", async () => {
+      let forwarded = 0;
+      stack.config["aws:httpProxy"] =
+        `127.0.0.1:${await portOf(createServer(forward).on("request", () => forwarded++))}`;
+      stack.config["aws:assumeRole"] = { roleArn: cloud.aws.putRole("deploy").arn };
+      stack.env.AWS_ENDPOINT_URL = cloud.url.replace("127.0.0.1", HERE);
+      passed(await preview());
+      assert.deepEqual([forwarded, cloud.requests.length], [3, 3]);
     });
-    await once(proxy.listen(0, "127.0.0.1"), "listening");
-    // Loopback is never proxied, and this is the one other name of the emulator that needs no look-up.
-    stack.env.AWS_ENDPOINT_URL = cloud.url.replace("127.0.0.1", "0.0.0.0");
-    stack.config["aws:httpProxy"] = `http://127.0.0.1:${(proxy.address() as AddressInfo).port}`;
-    stack.config["aws:assumeRole"] = { roleArn: cloud.aws.putRole("app").arn };
-    passed(await stack.preview({ app: role("app", { managedPolicyArns: [] }) }).finally(() => proxy.close()));
-    proxy.closeAllConnections();
-    assert.deepEqual([forwarded, cloud.requests.length], [3, 3]);
+
+    for (const proxied of [false, true]) {
+      it(`trusts a private certificate only with the CA bundle, ${proxied ? "with" : "without"} a proxy`, async () => {
+        const [key, cert] = ["key", "cert"].map((name) => join(scratchFolder(), name));
+        const request = `req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:${HERE}`;
+        execFileSync("openssl", [...request.split(" "), "-keyout", key, "-out", cert], { stdio: "ignore" });
+        const port = await portOf(createTlsServer({ key: readFileSync(key), cert: readFileSync(cert) }, forward));
+        stack.env.AWS_ENDPOINT_URL = `https://${HERE}:${port}`;
+        let tunnels = 0;
+        const proxy = createServer().on("connect", (_, socket) => {
+          tunnels++;
+          socket.write("HTTP/1.1 200 OK\r\n\r\n");
+          pipeline(socket, dial(port, "127.0.0.1"), socket, () => undefined);
+        });
+        if (proxied) stack.env.HTTPS_PROXY = `http://127.0.0.1:${await portOf(proxy)}`;
+
+        assert.match((await preview()).errors.join(), /SELF_SIGNED.*customCaBundle/);
+        stack.config["aws:customCaBundle"] = cert;
+        passed(await preview());
+        assert.equal(tunnels > 0, proxied);
+      });
+    }
+
+    it("takes a container's credentials", async () => {
+      const { accessKeyId, secretAccessKey } = cloud.aws.credentialsFor(`role/${cloud.aws.putRole("task").name}`);
+      const session = {
+        AccessKeyId: accessKeyId,
+        SecretAccessKey: secretAccessKey,
+        Token: "t",
+        Expiration: "2999-01-01T00:00:00Z",
+      };
+      const port = await portOf(createServer((_, response) => response.end(JSON.stringify(session))));
+      Object.assign(stack.env, {
+        AWS_ACCESS_KEY_ID: "",
+        AWS_CONTAINER_CREDENTIALS_FULL_URI: `http://127.0.0.1:${port}/`,
+      });
+      passed(await preview());
+      assert.match(cloud.requests[0].caller, /assumed-role\/task/);
+    });
   });
 });

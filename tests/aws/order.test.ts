@@ -113,6 +113,11 @@ describe("the order of AWS writes", () => {
       { policies: { First: [...s3, deny("sqs:b")], Second: [allow("sqs:a"), ...noS3] } },
       "Attach Second, Attach First",
     ],
+    "puts the stricter of two policies that share a Deny first": [
+      { policies: {} },
+      { policies: { Loose: [...s3, ...noS3], Strict: [...s3, deny("s3:a", "s3:b")] } },
+      "Attach Strict, Attach Loose",
+    ],
     "moves a statement between two inline policies": [
       { policies: { a: [...s3, ...sqs], b: [allow("sns:*")] } },
       { policies: { a: s3, b: sqs } },

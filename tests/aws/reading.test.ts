@@ -1,12 +1,14 @@
 import assert from "node:assert/strict";
 
 import type { RunningEmulator } from "../../emulator";
+import type { Connection, Upcoming } from "../../provider/cloud";
 import type { InProcessStack, Program } from "../support/in-process";
 import { A, allow, arnOf, B, C, countOf, deny, group, numbered, passed, policy, role, rolePolicy } from "./support";
 import { rowsOf, useEmulator, user, writesOf } from "./support";
 
 const logs = policy(allow("logs:*"));
 const BULK = "GetAccountAuthorizationDetails";
+type PolicyFor = (role: string) => string;
 
 describe("reading AWS", () => {
   let cloud: RunningEmulator, stack: InProcessStack;
@@ -14,7 +16,7 @@ describe("reading AWS", () => {
   const atMost = (limit: number) => assert.ok(cloud.requests.length <= limit, `${cloud.requests.length} requests`);
 
   /** Roles that each hold a stray policy, and a program that swaps it for another. */
-  function fleet(count: number, stray = (_name: string) => A, wanted = (_name: string) => B): Program {
+  function fleet(count: number, stray: PolicyFor = () => A, wanted: PolicyFor = () => B): Program {
     const entries = numbered("r", count).map((name) => {
       cloud.aws.putRole(name, { managedPolicyArns: [stray(name)], inlinePolicies: { logs } });
       return [name, role(name, { managedPolicyArns: [wanted(name)], inlinePolicies: { logs } })];
@@ -53,6 +55,13 @@ describe("reading AWS", () => {
       "GetCallerIdentity",
       "ListAttachedRolePolicies",
     ]);
+  });
+
+  it("looks a stray policy up while inline documents are still being read", async () => {
+    const lookedUp = new Promise((resolve) => cloud.before(({ action }) => action === "GetPolicy" && resolve(true)));
+    cloud.before(({ action }) => action === "GetRolePolicy" && lookedUp);
+    await previewsEverySwap(fleet(1));
+    assert.deepEqual([countOf(cloud, "GetRolePolicy"), countOf(cloud, "GetPolicyVersion")], [1, 1]);
   });
 
   it("reads a role once for all its RolePolicy resources", async () => {
@@ -108,7 +117,7 @@ describe("reading AWS", () => {
       });
     }
 
-    it("leaves three requests' time for each write: a read, the additions, the removals", async () => {
+    it("leaves each write only a read, its additions and its removals", async () => {
       const program = fleet(40, undefined, (name) => cloud.aws.putPolicy(`wanted-${name}`));
       for (const name of Object.keys(program)) cloud.aws.deleteInlinePolicy(`role/${name}`, "logs");
       passed(await stack.up(program));
@@ -118,6 +127,26 @@ describe("reading AWS", () => {
         [["ListAttachedRolePolicies", "ListRolePolicies"], ["AttachRolePolicy", "PutRolePolicy"], ["DetachRolePolicy"]],
       );
       assert.ok(countOf(cloud, "GetPolicy") < 10);
+    });
+
+    it("does not read a role again when it is announced after its write", async () => {
+      const program = fleet(20);
+      const upcoming = Object.keys(program).map((name) => ({
+        type: "aws:RoleAccess",
+        name,
+        given: ["managedPolicyArns"],
+        notBefore: 0,
+      }));
+      let connection: Connection;
+      stack.onRun = (run) => (connection = run.connect("aws:RoleAccess", {}));
+      passed(await stack.up(program));
+      cloud.clearRequests();
+      connection!.prefetch(upcoming as Upcoming[]);
+      await connection!.read({ type: "aws:RoleAccess", name: "r0" }, [["managedPolicy"]], 0);
+      assert.deepEqual(
+        cloud.requests.map(({ target }) => target),
+        ["role/r0"],
+      );
     });
 
     it("serves a refresh", async () => {
