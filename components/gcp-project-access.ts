@@ -53,6 +53,8 @@ export interface GcpProjectNodes {
   readonly policy?: Policy;
 }
 
+type Audit = gcp.ServiceAuditConfig & { readonly service: string };
+
 const OWN_ARGUMENTS = ["project", "byRole", "byMember", "auditLogs", "noBasicRoles", "wholePolicy"];
 const BASIC_ROLES = ["roles/owner", "roles/editor", "roles/viewer"];
 
@@ -135,14 +137,14 @@ export class GcpProjectAccess extends AccessComponent {
     return list as readonly T[];
   }
 
-  #declarePolicy(name: string, common: gcp.GcpAccessArgs, audits: gcp.ServiceAuditConfig[]): GcpProjectNodes {
+  #declarePolicy(name: string, common: gcp.GcpAccessArgs, audits: Audit[]): GcpProjectNodes {
     const bindings = [...this.#roles.values()].flatMap(({ grants }) => grants);
     const declared = { ...common, bindings, ...(this.#args.auditLogs && { auditConfigs: audits }) };
     const policy = this.child(Policy, name, declared, this.#args.transform?.policy).resource;
     return { bindings: {}, auditConfigs: {}, policy };
   }
 
-  #declareEach(name: string, common: gcp.GcpAccessArgs, audits: gcp.ServiceAuditConfig[]): GcpProjectNodes {
+  #declareEach(name: string, common: gcp.GcpAccessArgs, audits: Audit[]): GcpProjectNodes {
     const { noBasicRoles, transform } = this.#args;
     const emptied = noBasicRoles ? BASIC_ROLES : [];
     const bind = (key: string, given: Omit<gcp.BindingArgs, "resource">, dependsOn: Binding[] = []) => {

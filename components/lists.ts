@@ -10,12 +10,12 @@ export function joined(lists: readonly List[]): List {
   const given = lists.filter((list) => !Array.isArray(list) || list.length > 0);
   if (given.length <= 1) return given[0] ?? [];
   if (given.every((list) => Array.isArray(list))) return given.flat() as pulumi.Input<string>[];
-  return Promise.all(given.map(itemsOf)).then((items) => items.flat()) as List;
+  return Promise.all(given.map(itemsOf)).then((items) => items.flat());
 }
 
 async function itemsOf(input: List): Promise<readonly pulumi.Input<string>[]> {
   const list = await input;
-  if (!pulumi.Output.isInstance(list)) return list as readonly pulumi.Input<string>[];
+  if (!pulumi.Output.isInstance(list)) return list;
   const whole = list as pulumi.Output<readonly string[]>;
   const itemAt = (index: number) => whole.apply((items) => items[index] as string);
   // A list that is not known yet counts as one unknown item.

@@ -65,6 +65,15 @@ describe("components on the real engine", () => {
       assert.deepEqual(cloud.aws.role("app").managedPolicyArns, deleted);
     });
 
+    it("explain a role and a policy that wait for each other, and delete nothing", async () => {
+      cloud.clearRequests();
+      const cycle = `const key = new Policy("key", { description: role.arn, policy }); role.attach({ managedPolicyArns: [key.arn] });`;
+      const { code, output } = await stack.program(program("second") + cycle).up("--skip-preview");
+      assert.notEqual(code, 0);
+      assert.match(output, /The policies of "app" were never attached.*nodes.role.arn/);
+      assert.deepEqual(writes(), []);
+    });
+
     it("delete a role that has strays, and what uses it before its policies", async () => {
       cloud.aws.attach("role/app", "stray");
       cloud.aws.putInlinePolicy("role/app", "debug");
