@@ -1,5 +1,6 @@
 // A preview as the engine tells it, whether in events or in `--json`.
-import type { Forecast, OwnInputs, OwnOutputs, Properties } from "../provider/lifecycle/state";
+import { type Forecast, forecastIn } from "../provider/lifecycle/forecast";
+import type { OwnOutputs, Properties } from "../provider/lifecycle/state";
 import { OWN_KEY } from "../provider/lifecycle/state";
 import type { ResourceReport } from "./report";
 
@@ -69,8 +70,7 @@ export function fatesOf(steps: readonly Step[]): Fate[] {
 
 /** Undefined for a resource that was not checked, such as one outside `--target`. */
 export function forecastOf({ new: state }: Fate): Forecast | undefined {
-  const [text] = Object.keys((state?.inputs?.[OWN_KEY] as OwnInputs | undefined)?.forecast ?? {});
-  return text === undefined ? undefined : (JSON.parse(text) as Forecast);
+  return forecastIn(state?.inputs);
 }
 
 export function storedOf({ old }: Fate): OwnOutputs | undefined {

@@ -12,10 +12,11 @@ import { parseArguments } from "./arguments";
 import { assess, type Assessment, outline, type Subject, traceOf } from "./assess";
 import { PLAN_INPUTS, planInputs } from "./checked-inputs";
 import { problemsOf } from "./failure";
+import { asKeys, type Forecast } from "./forecast";
 import type { Run, Verdict } from "./run";
 import { sealed, secret } from "./sealing";
 import { secretsOf } from "./secrets";
-import { type Forecast, type Memory, memoryIn, OWN_KEY, type OwnInputs, type Properties } from "./state";
+import { type Memory, memoryIn, OWN_KEY, type OwnInputs, type Properties } from "./state";
 
 // Enough for the largest policy that either cloud allows, twice over.
 const MOST_REMOVALS_REMEMBERED = 3000;
@@ -92,7 +93,7 @@ async function judge(run: Run, context: Context, olds: Properties, news: Propert
 function verdictOf(context: Context, shown: Properties, forecast: Forecast, stored?: Partial<OwnInputs>): Verdict {
   const { urn, preview } = context;
   const own: OwnInputs = preview
-    ? { urn, memory: UNKNOWN, removing: UNKNOWN, forecast: { [JSON.stringify(forecast)]: UNKNOWN } }
+    ? { urn, memory: UNKNOWN, removing: UNKNOWN, forecast: asKeys(forecast) }
     : { urn, ...stored, forecast: {} };
   const inputs = { ...shown, [OWN_KEY]: own };
   if (forecast.plan.refusals.length === 0) return { inputs };

@@ -4,6 +4,7 @@ import type { Grant } from "../plan/grant";
 import { labelOf } from "../plan/label";
 import type { Mask } from "../plan/mask";
 import { inOrder } from "../plan/rows";
+import { fingerprint } from "../plan/text";
 import { holdsUnknown, UNKNOWN } from "../unknown";
 import { type Assessment, type Subject, traceOf } from "./assess";
 import { secret } from "./sealing";
@@ -24,15 +25,26 @@ export function planInputs({ context, args, mask }: Subject, { plan, change, rev
   };
 }
 
+// The engine crashes on a key of 16 KiB. Only a condition can be that long.
+const LONGEST_KEY_BYTES = 16_000;
+const START_OF_CONDITION = /^.{0,200}/su;
+
+function keyFor(grant: Grant): string {
+  const label = labelOf(grant);
+  if (Buffer.byteLength(label) <= LONGEST_KEY_BYTES || grant.kind !== "role" || !grant.condition) return label;
+  const start = START_OF_CONDITION.exec(grant.condition.expression)?.[0] ?? "";
+  return labelOf({ ...grant, condition: { expression: `${start}... #${fingerprint(label)}` } });
+}
+
 function entries(grants: readonly Grant[], mask: Mask, mayShrink: boolean): Properties {
   const seen = new Map<string, number>();
   return Object.fromEntries(
     inOrder(grants).map((grant) => {
-      const label = mask.label(grant);
+      const label = keyFor(mask.grant(grant));
       const count = (seen.get(label) ?? 0) + 1;
       seen.set(label, count);
       // A masked label could stand for any grant, so the value pins down which.
-      const isMasked = grant.kind === "inlinePolicy" ? mask.hidesDocument(grant.name) : label !== labelOf(grant);
+      const isMasked = grant.kind === "inlinePolicy" ? mask.hidesDocument(grant.name) : label !== keyFor(grant);
       const value = mayShrink ? UNKNOWN : isMasked ? secret(traceOf(grant)) : "planned";
       return [count > 1 ? `${label} (${count})` : label, value];
     }),

@@ -1,7 +1,8 @@
-import { type Grant, within } from "../plan/grant";
+import { type Grant, mapTexts, within } from "../plan/grant";
 import type { Mask } from "../plan/mask";
 import { revokedOnDelete } from "../plan/planner";
 import { inOrder } from "../plan/rows";
+import { escapeUnprintable } from "../plan/text";
 import type { LastChange } from "../program/resource";
 import { sealed, secret } from "./sealing";
 import { OWN_KEY, type OwnOutputs, type Properties, type Receipt } from "./state";
@@ -22,7 +23,8 @@ export function outputsOf(receipt: Receipt, { live, kept }: Sighting, lastChange
   return {
     // What `refresh` compares. The declaration stays in the receipt, or a later delete would revoke a stranger's grant.
     live: inOrder(live.filter(within(holding.scope))).map((grant) => mask.label(grant)),
-    kept: inOrder(kept).map((grant) => mask.grant(grant)),
+    // The engine would take colour markup in an output for its own.
+    kept: inOrder(kept).map((grant) => mapTexts(mask.grant(grant), escapeUnprintable)),
     lastChange: secret(lastChange ?? ({ added: [], removed: [] } satisfies LastChange)),
     [OWN_KEY]: own,
   };

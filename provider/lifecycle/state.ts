@@ -2,7 +2,6 @@
 import type { Address, Target } from "../cloud";
 import type { Config, ProviderArguments } from "../context";
 import type { Secrets } from "../plan/mask";
-import type { Plan } from "../plan/plan";
 import type { Tenure } from "../plan/planner";
 import { opened } from "./sealing";
 
@@ -45,25 +44,14 @@ export interface Identity {
   readonly config?: Config;
 }
 
-/** What a preview tells reports about a resource. Masked. */
-export interface Forecast {
-  readonly plan: Plan;
-  readonly targetId: string;
-  /** Labels. */
-  readonly declares: readonly string[];
-}
-
 export interface OwnInputs {
   readonly urn: string;
   /** A sealed `Memory`. Unknown in a preview, so that a saved plan does not bind it. */
   readonly memory?: unknown;
   /** The inline policies that the plan removes, as a secret. If the run is killed, its pending operation has them. */
   readonly removing?: unknown;
-  /**
-   * In a preview, a `Forecast` as JSON is the only key, and its value is unknown. A saved plan lets such a key be absent
-   * from the update, so the forecast can hold what depends on the caller and on kept grants.
-   */
-  readonly forecast: Readonly<Record<string, unknown>>;
+  /** Only in a preview: see `forecast.ts`. */
+  readonly forecast?: Readonly<Record<string, unknown>>;
 }
 
 export interface OwnOutputs {

@@ -85,6 +85,13 @@ export function applied(live: readonly Grant[], change: Change): Grant[] {
   return [...staying, ...without(change.add, staying)];
 }
 
+/** The grant with each of its texts changed. */
+export function mapTexts(grant: Grant, change: (text: string) => string): Grant {
+  const changed = (key: string, value: unknown): unknown =>
+    typeof value === "string" && key !== "kind" ? change(value) : value;
+  return JSON.parse(JSON.stringify(grant, changed)) as Grant;
+}
+
 // Many resources compare against one policy, so each grant is folded once.
 function remembered(compute: (grant: Grant) => string): (grant: Grant) => string {
   const results = new WeakMap<Grant, string>();

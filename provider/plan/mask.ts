@@ -1,4 +1,4 @@
-import { type Grant, keyOf } from "./grant";
+import { type Grant, keyOf, mapTexts } from "./grant";
 import { labelOf } from "./label";
 import { fingerprint } from "./text";
 
@@ -54,10 +54,7 @@ export class Mask {
       const document = this.hidesDocument(grant.name) ? SECRET : `#${fingerprint(keyOf(grant))}`;
       return { kind: grant.kind, name: this.field(grant.name), document };
     }
-    if (this.values.size === 0) return grant;
-    const hidden = (key: string, value: unknown): unknown =>
-      typeof value === "string" && key !== "kind" ? this.field(value) : value;
-    return JSON.parse(JSON.stringify(grant, hidden)) as Grant;
+    return this.values.size === 0 ? grant : mapTexts(grant, (text) => this.field(text));
   }
 
   label(grant: Grant): string {

@@ -3,7 +3,8 @@ import { cellsOf, detailsOf, keptHeading, notesOf, phraseOf, SIGNS, summaryOf } 
 import type { Plan, Row } from "./plan";
 import { printable } from "./text";
 
-const COLOURS = { remove: "fg 1", revoke: "fg 1", replace: "fg 3", add: "fg 2", alert: "fg 11" } as const;
+// The engine crashes on markup that is not in its own short list.
+const COLOURS = { remove: "fg 1", revoke: "fg 1", replace: "fg 3", add: "fg 2", alert: "bold" } as const;
 // One long name must not push every other row off the screen.
 const WIDEST_ALIGNED_CELL = 56;
 const MOST_KEPT_SHOWN = 6;

@@ -12,7 +12,7 @@ function planOf(remove: Grant[], add: Grant[] = [], secrets = {}): Plan {
   const rows = rowsOf({ add, remove }, { mask: new Mask({ ...NO_SECRETS, ...secrets }) });
   return { target: "the target", status: "existing", rows, pending: [], kept: [], remarks: [], refusals: [] };
 }
-const OUR_MARKUP = /<\{%(fg \d+|reset)%\}>/g;
+const OUR_MARKUP = /<\{%(fg [123]|bold|reset)%\}>/g;
 const linesOf = (plan: Plan) => renderPlan(plan).replace(OUR_MARKUP, "").split("\n");
 
 describe("a plan in the terminal", () => {

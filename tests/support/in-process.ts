@@ -1,10 +1,10 @@
 // Calls the provider in the order that Pulumi's engine does, with no engine: for wide tables and the model test.
 // It knows nothing of dependencies, saved plans or resource options. Test those on the real engine.
 import { type Context, CONTEXT_INPUT, PROTOCOL, REFUSAL_INPUT } from "../../provider/context";
+import { forecastIn } from "../../provider/lifecycle/forecast";
 import { lifecycle } from "../../provider/lifecycle/lifecycle";
 import { Run } from "../../provider/lifecycle/run";
 import { secret } from "../../provider/lifecycle/sealing";
-import { OWN_KEY } from "../../provider/lifecycle/state";
 import type { Plan } from "../../provider/plan/plan";
 import { type ResourceType, resourceTypes, tokenOf } from "../../provider/resource-types";
 import { holdsUnknown } from "../../provider/unknown";
@@ -90,7 +90,7 @@ export class InProcessStack {
         const checked = await provider.check(old?.inputs ?? {}, news);
         const inputs = plain(checked.inputs);
         const refusal = checked.failures[0]?.reason ?? inputs[REFUSAL_INPUT];
-        if (preview) outcome.plans[name] = JSON.parse(Object.keys(inputs[OWN_KEY].forecast)[0]).plan;
+        if (preview) outcome.plans[name] = forecastIn(inputs)!.plan;
         if (refusal) {
           outcome.errors.push(refusal);
           continue;
