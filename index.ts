@@ -1,3 +1,8 @@
+/**
+ * Resources that own access exactly, and whose first preview lists every grant that will be removed.
+ * @module
+ */
+
 /** Exact access for AWS roles, users and groups. */
 export * as aws from "./provider/aws/resources";
 /** Exact access for every Google Cloud resource that has an IAM policy. */

@@ -2,7 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
 import { currentRun, inside } from "../provider/program/internals";
 import type { List } from "./lists";
-import { mistake } from "./mistake";
+import { mistake } from "../provider/program/mistake";
 import type { Transform } from "./transform";
 
 /** What every component takes. */

@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { inside } from "../provider/program/internals";
-import { mistake } from "./mistake";
+import { mistake } from "../provider/program/mistake";
 
 /** A list that may be an output as a whole, or item by item. */
 export type List<T = string> = pulumi.Input<readonly pulumi.Input<T>[]>;

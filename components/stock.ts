@@ -1,7 +1,7 @@
 // The stock SDKs are optional peers and slow to load, so only the module in use is loaded, and only then.
 import { createRequire } from "node:module";
 import type * as pulumi from "@pulumi/pulumi";
-import { mistake } from "./mistake";
+import { mistake } from "../provider/program/mistake";
 
 // Doc comments survive in the declarations, so a program that has one cloud's SDK compiles without the other's.
 /* eslint-disable @typescript-eslint/ban-ts-comment */

@@ -9,7 +9,7 @@ import type { Mask, Secrets } from "../plan/mask";
 import type { Plan } from "../plan/plan";
 import { adoptedSlots, isEmpty, type Outcome, planChange, revokedOnDelete } from "../plan/planner";
 import { inOrder, rowsOf } from "../plan/rows";
-import { fingerprint } from "../plan/text";
+import { counted, fingerprint } from "../plan/text";
 import { resourceTypes } from "../resource-types";
 import { holdsUnknown, isUnknown } from "../unknown";
 import type { Options } from "./arguments";
@@ -108,7 +108,7 @@ export async function assess(run: Run, subject: Subject): Promise<Assessment> {
         ...plan.remarks,
         ...(adopted
           ? [
-              `adopts ${adopted} already there; before dropping a stock resource that made one, read pulumi-exact-iam/docs/${MIGRATION_PAGES[cloud]}`,
+              `adopts ${counted(adopted, "grant")}; before you drop a stock resource, read pulumi-exact-iam/docs/${MIGRATION_PAGES[cloud]}`,
             ]
           : []),
         ...(live && context.targetMayBeRemade

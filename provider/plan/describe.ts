@@ -2,6 +2,7 @@
 import type { Area, Grant } from "./grant";
 import { SECRET } from "./mask";
 import type { Plan, Row } from "./plan";
+import { counted } from "./text";
 
 export const SIGNS: Readonly<Record<Row["action"], string>> = { remove: "-", revoke: "-", replace: "~", add: "+" };
 
@@ -92,5 +93,5 @@ export function summaryOf(plan: Plan): string {
 }
 
 export function keptHeading(by: Plan["kept"][number]["by"], count: number): string {
-  return by === "keep" ? `keeps ${count} that keep names` : `keeps ${count} that Google put there`;
+  return `keeps ${counted(count, "grant")} ${by === "keep" ? "by the keep option" : "that Google put there"}`;
 }

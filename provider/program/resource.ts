@@ -4,6 +4,7 @@ import type { Grant } from "../plan/grant";
 import { argumentsOf, type ResourceType, resourceTypes, tokenOf } from "../resource-types";
 import { describeContext } from "./describe-context";
 import { currentRun, inside, isInlineProgram } from "./internals";
+import { mistake } from "./mistake";
 import { stockProvider } from "./stock-provider";
 import { PROVIDER_STUB } from "./stub";
 import { problemWithShape } from "./survey";
@@ -32,7 +33,7 @@ export abstract class ExactResource extends pulumi.CustomResource {
       (opts.import ?? opts.id) !== undefined
         ? "drop the import or id option: this resource adopts what exists by itself, and its preview shows what will change"
         : problemWithShape(args);
-    if (problem) throw new pulumi.RunError(`${type} "${name}": ${problem}.`);
+    if (problem) throw mistake(`${type} "${name}": ${problem}.`);
 
     const provider = stockProvider(resourceTypes[type].cloud, opts);
     let sendContext: (context: Promise<pulumi.Input<string>>) => void = () => undefined;

@@ -3,6 +3,7 @@ import type { ProviderArguments } from "../context";
 import type { CloudName } from "../resource-types";
 import { UNKNOWN, type Unknown } from "../unknown";
 import { inside, packageOf } from "./internals";
+import { mistake } from "./mistake";
 
 /** The explicit provider that a stock resource would use in this place. */
 export function stockProvider(
@@ -10,7 +11,7 @@ export function stockProvider(
   opts: pulumi.CustomResourceOptions,
 ): pulumi.ProviderResource | undefined {
   if (opts.provider && packageOf(opts.provider) !== cloud) {
-    throw new pulumi.RunError(`An ${cloud} access resource was given a provider for ${packageOf(opts.provider)}.`);
+    throw mistake(`An access resource for ${cloud} was given a provider for ${packageOf(opts.provider)}.`);
   }
   return opts.provider ?? opts.parent?.getProvider(`${cloud}:index:Resource`);
 }

@@ -87,7 +87,7 @@ describe("moving access", () => {
     succeeded(await first.program(access(`onDelete: "retain"`)).up("--skip-preview"));
     assert.match(succeeded(await first.program(policy("{}")).up("--skip-preview")).output, /onDelete is "retain"/);
     const second = await scene.stack(access(""));
-    assert.match(succeeded(await second.up("--skip-preview")).output, /adopts 1 already there/);
+    assert.match(succeeded(await second.up("--skip-preview")).output, /adopts 1 grant;/);
     scene.assertNoWrite();
     assert.deepEqual(scene.attached(), [arn("A")]);
     assert.deepEqual(Object.keys(scene.cloud.aws.role("app").inlinePolicies), ["logs"]);

@@ -205,7 +205,7 @@ describe("Google cases on the real engine", () => {
   });
 
   it("keeps a bucket's legacy grants and says so, unless told not to", () => {
-    assert.match(planOf(preview, "gs://logs").join(" "), /keeps 6 that Google put there/);
+    assert.match(planOf(preview, "gs://logs").join(" "), /keeps 6 grants that Google put there/);
     assert.equal(rowsOf(preview, "gs://bare").length, 6);
     assert.deepEqual([live("gs://logs").length, live("gs://bare")], [7, []]);
   });
