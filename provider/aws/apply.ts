@@ -44,14 +44,17 @@ export class Application {
     this.swapping ||= steps.some(({ add, remove }) => !add && remove.kind !== "member") && this.owesAnAddition();
     const blocked: { step: Step; error: unknown }[] = [];
     const failures: unknown[] = [];
+    // Recorded together, since a group can lose thousands of members and each record costs a pass over them all.
+    const landed: Step[] = [];
     await Promise.all(
       steps.map((step) =>
-        this.take(step).catch((error: unknown) => {
+        this.take(step, () => landed.push(step)).catch((error: unknown) => {
           if (isOverQuota(error)) blocked.push({ step, error });
           else failures.push(error);
         }),
       ),
     );
+    this.report(...landed);
     if (failures.length) throw combined(failures);
     // A step beside it may have shrunk a document since, so one that was blocked gets a second try.
     const roomMade = (step: Step): boolean => steps.some((other) => !this.waiting.has(other) && makesRoom(other, step));
@@ -78,18 +81,24 @@ export class Application {
     }
   }
 
-  private async take(step: Step): Promise<void> {
+  private async take(step: Step, report = (): unknown => this.report(step)): Promise<void> {
     await this.send(step, () => {
+      report();
       if (this.swapping) this.journal.push(step);
     });
     this.waiting.delete(step);
+  }
+
+  private report(...steps: Step[]): void {
+    if (!steps.length) return;
+    this.record({ add: steps.flatMap(({ add }) => add ?? []), remove: steps.flatMap(({ remove }) => remove ?? []) });
   }
 
   /** Undoes the journal, newest first, so that every state on the way back is one that was passed on the way in. */
   private async putBack(): Promise<string> {
     const lost = this.journal.flatMap(({ remove }) => (remove ? [describe(remove)] : [])).join(", ");
     try {
-      for (const step of this.journal.toReversed()) await this.send(reverse(step));
+      for (const step of this.journal.toReversed().map(reverse)) await this.send(step, () => this.report(step));
       return `Put back ${lost}, which had been removed to make way.`;
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
@@ -97,7 +106,7 @@ export class Application {
     }
   }
 
-  private async send(step: Step, landed = (): void => undefined): Promise<void> {
+  private async send(step: Step, landed: () => void): Promise<void> {
     const { add, remove } = step;
     const grant = add ?? remove;
     const [action, input] = callFor(this.principal, grant, add !== undefined);
@@ -115,10 +124,7 @@ export class Application {
       );
       happened = true;
     } finally {
-      if (happened) {
-        this.record({ add: add ? [add] : [], remove: remove ? [remove] : [] });
-        landed();
-      }
+      if (happened) landed();
     }
   }
 }
