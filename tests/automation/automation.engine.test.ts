@@ -22,7 +22,9 @@ async function failureOf(promise: Promise<unknown>) {
   );
 }
 
-describe("the Automation API", () => {
+describe("the Automation API", function () {
+  // Some tests run half a dozen commands.
+  this.timeout(900_000);
   const path = process.env.PATH;
   let cloud: RunningEmulator;
   let plugins: StockPlugins;

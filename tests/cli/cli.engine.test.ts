@@ -7,7 +7,8 @@ import { exactIam } from "./run";
 import { seed, TARGETS } from "./seed";
 
 // Each test goes on from the one before.
-describe("exact-iam with the real engine", () => {
+describe("exact-iam with the real engine", function () {
+  this.timeout(600_000);
   let cloud: RunningEmulator, stack: Stack, source: string;
   const run = (text: string) =>
     stack.files({ "index.js": ts.transpile(text, { module: ts.ModuleKind.CommonJS, target: ts.ScriptTarget.ES2022 }) });
