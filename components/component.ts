@@ -4,6 +4,7 @@ import { currentRun, inside } from "../provider/program/internals";
 import type { List } from "./lists";
 import { mistake } from "../provider/program/mistake";
 import type { Transform } from "./transform";
+import { mustFinish } from "./unfinished";
 
 /** What every component takes. */
 export interface ComponentArgs {
@@ -22,6 +23,7 @@ export abstract class AccessComponent extends pulumi.ComponentResource {
   readonly #label: string;
   readonly #dependsOn: pulumi.ResourceOptions["dependsOn"];
   readonly #retainOnDelete: boolean | undefined;
+  readonly #children: pulumi.Resource[] = [];
   #isOpen = true;
   #declared: Promise<unknown> | undefined;
 
@@ -59,6 +61,8 @@ export abstract class AccessComponent extends pulumi.ComponentResource {
       return declare();
     });
     this.#declared = declared;
+    const registered = declared.then(() => Promise.all(this.#children.map(({ urn }) => inside(urn).promise())));
+    mustFinish(this.#label, registered);
     return declared;
   }
 
@@ -108,7 +112,7 @@ export abstract class AccessComponent extends pulumi.ComponentResource {
   }
 
   /** @internal */
-  protected child<Args extends object, Resource>(
+  protected child<Args extends object, Resource extends pulumi.Resource>(
     Child: ResourceClass<Args, Resource>,
     name: string,
     args: NoInfer<Args>,
@@ -119,7 +123,9 @@ export abstract class AccessComponent extends pulumi.ComponentResource {
     const opts: pulumi.CustomResourceOptions = pulumi.mergeOptions(inherited, extra);
     const adjusted = { ...args };
     transform?.(adjusted, opts, name);
-    return { resource: new Child(name, adjusted, opts), opts };
+    const resource = new Child(name, adjusted, opts);
+    this.#children.push(resource);
+    return { resource, opts };
   }
 }
 

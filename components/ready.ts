@@ -1,5 +1,4 @@
 import * as pulumi from "@pulumi/pulumi";
-import { inside, isInlineProgram } from "../provider/program/internals";
 
 const DOES_NOTHING = `exports.handler = () => ({ create: async () => ({ id: "ready", outs: {} }) });`;
 
@@ -20,29 +19,5 @@ class Ready extends pulumi.CustomResource {
 export function after(name: string, parent: pulumi.Resource, access: Promise<pulumi.Resource>) {
   const ready = access.then((resource) => new Ready(name, parent, resource));
   const urn = pulumi.output(ready).apply((resource) => resource.urn);
-  if (!isInlineProgram()) watchForCycle(name, inside(urn).promise());
   return <T>(value: pulumi.Output<T>): pulumi.Output<T> => urn.apply(() => value);
-}
-
-const waiting = new Set<{ name: string }>();
-
-/** Of resources that wait for each other, Pulumi says only that promises were still active. */
-function watchForCycle(name: string, done: Promise<unknown>): void {
-  const entry = { name };
-  if (waiting.size === 0) process.once("beforeExit", explainCycle);
-  waiting.add(entry);
-  const forget = (): void => {
-    waiting.delete(entry);
-    if (waiting.size === 0) process.off("beforeExit", explainCycle);
-  };
-  done.then(forget, forget);
-}
-
-function explainCycle(): void {
-  if (process.exitCode) return;
-  const names = [...waiting].map(({ name }) => `"${name}"`).join(", ");
-  console.error(
-    `The policies of ${names} were never attached. If they mention a resource that uses the component's arn or name, ` +
-      "each waits for the other: give that resource nodes.role.arn or nodes.group.arn instead.",
-  );
 }

@@ -70,7 +70,7 @@ describe("components on the real engine", () => {
       const cycle = `const key = new Policy("key", { description: role.arn, policy }); role.attach({ managedPolicyArns: [key.arn] });`;
       const { code, output } = await stack.program(program("second") + cycle).up("--skip-preview");
       assert.notEqual(code, 0);
-      assert.match(output, /The policies of "app" were never attached.*nodes.role.arn/);
+      assert.match(output, /ended before AwsRole "app" could declare access.*nodes.role.arn/);
       assert.deepEqual(writes(), []);
     });
 
