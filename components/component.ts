@@ -1,8 +1,8 @@
 import { setImmediate } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
-import { currentRun, inside } from "../provider/program/internals";
-import type { List } from "./lists";
+import { inside, programFailure } from "../provider/program/internals";
 import { mistake } from "../provider/program/mistake";
+import type { List } from "./lists";
 import type { Transform } from "./transform";
 import { mustFinish } from "./unfinished";
 
@@ -53,8 +53,7 @@ export abstract class AccessComponent extends pulumi.ComponentResource {
    */
   protected onClosing<T>(openUntil: Promise<unknown> | undefined, declare: () => T): Promise<T> {
     // A program that fails halfway has not made all its calls, and what they would have declared must not be removed.
-    const { outputs } = currentRun() as { outputs?: pulumi.Output<unknown> };
-    const failure = new Promise<never>((_, reject) => void (outputs && inside(outputs).promise().catch(reject)));
+    const failure = programFailure();
     const closing = Promise.resolve(openUntil).then(() => setImmediate());
     const declared = Promise.race([failure, closing]).then(() => {
       this.#isOpen = false;

@@ -52,3 +52,9 @@ function stackResource(): pulumi.Resource | undefined {
 export function currentRun(): object {
   return stackResource() ?? sdk.getStore();
 }
+
+/** Rejects if the program throws, and otherwise never settles. */
+export function programFailure(): Promise<never> {
+  const { outputs } = currentRun() as { outputs?: pulumi.Output<unknown> };
+  return new Promise((_, reject) => void (outputs && inside(outputs).promise().catch(reject)));
+}
