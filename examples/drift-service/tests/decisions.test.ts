@@ -17,7 +17,8 @@ const SECRET_PROGRAM = `
     Statement: [{ Effect: "Allow", Action: "s3:GetObject", Resource: "arn:aws:s3:::" + bucket }],
   }));
   new iam.aws.RoleAccess("app", { role: "secret", managedPolicyArns: ["${DECLARED}"], inlinePolicies: { document } });`;
-const BROKEN_PROGRAM = `throw new Error("${PLANTED.output} " + JSON.stringify(process.env));`;
+// Node 20 takes half a minute to colour a stack trace that passes through the SDK.
+const BROKEN_PROGRAM = `Error.stackTraceLimit = 1; throw new Error("${PLANTED.output} " + JSON.stringify(process.env));`;
 const DATABASE = `new pulumi.dynamic.Resource({ create: async () => ({ id: "1" }) }, "database", {});`;
 const HANGS_ONCE = `
   if (!require("fs").existsSync("hung")) {

@@ -42,9 +42,9 @@ export async function stackDrift(state: StackState): Promise<readonly string[]> 
 
   watch.publish();
   while (state.checkDue || state.question || state.problem) {
+    if (workflowInfo().continueAsNewSuggested) await continueAsNew<typeof stackDrift>(state);
     await condition(() => watch.phase === "applying" || state.checkDue === true);
     await (watch.phase === "applying" ? watch.apply() : watch.check());
-    if (workflowInfo().continueAsNewSuggested) await continueAsNew<typeof stackDrift>(state);
   }
   watch.close();
   return state.log ?? [];
@@ -68,6 +68,7 @@ class Watch {
   async check() {
     const { state } = this;
     state.checkDue = false;
+    this.ending = undefined;
     try {
       await this.recover();
       this.consider(await jobsWith(state.timeouts).preview(this.job));
