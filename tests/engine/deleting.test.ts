@@ -63,6 +63,20 @@ describe("deleting and refreshing", () => {
     assert.match(output, /example-logs is gone, so there is nothing to revoke/);
   });
 
+  it("revokes on a destroy that runs the program", async function () {
+    const stack = await scene.stack(`new iam.aws.RoleAccess("app", { role: "app", managedPolicyArns: [arn("A")] });`);
+    if (!(await stack.pulumi("destroy", "--help")).output.includes("--run-program")) this.skip();
+    succeeded(await stack.up("--skip-preview"));
+    scene.cloud.aws.attach("role/app", arn("B"));
+    scene.cloud.clearRequests();
+
+    assert.match(succeeded(await stack.refresh("--run-program")).output, /appeared: managed policy \S+policy\/B/);
+    scene.assertNoWrite();
+    const { output } = succeeded(await stack.destroy("--run-program"));
+    assert.doesNotMatch(output, /policy\/B$/m);
+    assert.deepEqual(scene.attached(), [arn("B")]);
+  });
+
   it("repairs drift after a refresh, and under up --refresh", async () => {
     const stack = await scene.stack(`new iam.aws.RoleAccess("app", { role: "app", managedPolicyArns: [arn("A")] });`);
     succeeded(await stack.up("--skip-preview"));

@@ -34,6 +34,18 @@ describe("moving access", () => {
     assertNoChange(await stack.preview());
   });
 
+  it("keeps what it added and what it adopted apart across an alias", async () => {
+    scene.cloud.aws.attach("role/app", arn("A"));
+    const program = (name: string, options = "{}") =>
+      `new iam.aws.RoleAccess("${name}", { role: "app", managedPolicyArns: [arn("A"), arn("B")] }, ${options});`;
+    const stack = await scene.stack(program("old"));
+    succeeded(await stack.up("--skip-preview"));
+
+    assertNoChange(await stack.program(program("new", `{ aliases: [{ name: "old" }] }`)).up("--skip-preview"));
+    assert.match(succeeded(await stack.destroy("--skip-preview")).output, /- managed policy +\S+policy\/B/);
+    assert.deepEqual(scene.attached(), [arn("A")]);
+  });
+
   it("replaces on a new target, shows what the old one loses, and grants before it revokes", async () => {
     scene.cloud.aws.putRole("job", { managedPolicyArns: [arn("C")] });
     const program = (role: string, member: string) => `
