@@ -13,7 +13,9 @@ export class Daemon {
     this.child = spawn(command, args, { env, stdio: ["ignore", "pipe", "pipe"] });
     this.exited = once(this.child, "exit");
     for (const stream of [this.child.stdout!, this.child.stderr!]) stream.on("data", (text) => (this.output += text));
-    process.on("exit", () => this.child.kill("SIGKILL"));
+    const killChild = () => this.child.kill("SIGKILL");
+    process.on("exit", killChild);
+    this.child.on("exit", () => process.off("exit", killChild));
   }
 
   get pid() {
