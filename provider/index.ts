@@ -2,6 +2,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { lifecycle } from "./lifecycle/lifecycle";
 import { type Log, Run } from "./lifecycle/run";
+import { shortenStackTraces } from "./stack-traces";
 
 /** One provider serves a whole run of one stack. */
 export function createProvider(): pulumi.dynamic.ResourceProvider {
@@ -10,5 +11,11 @@ export function createProvider(): pulumi.dynamic.ResourceProvider {
   return lifecycle(new Run({ env: process.env, log }));
 }
 
-const log: Log = (severity, urn, text) =>
-  pulumi.log[severity === "warning" ? "warn" : "info"](text, new pulumi.DependencyResource(urn));
+const log: Log = (severity, urn, text) => {
+  const restoreStackTraces = shortenStackTraces();
+  try {
+    return pulumi.log[severity === "warning" ? "warn" : "info"](text, new pulumi.DependencyResource(urn));
+  } finally {
+    restoreStackTraces();
+  }
+};

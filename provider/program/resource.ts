@@ -2,6 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { CONTEXT_INPUT, REFUSAL_INPUT } from "../context";
 import type { Grant } from "../plan/grant";
 import { argumentsOf, type ResourceType, resourceTypes, tokenOf } from "../resource-types";
+import { shortenStackTraces } from "../stack-traces";
 import { describeContext } from "./describe-context";
 import { currentRun, inside, isInlineProgram } from "./internals";
 import { mistake } from "./mistake";
@@ -45,13 +46,11 @@ export abstract class ExactResource extends pulumi.CustomResource {
       [CONTEXT_INPUT]: new Promise((resolve) => (sendContext = resolve)),
       __provider: PROVIDER_STUB,
     };
-    // The SDK source-maps a whole stack trace for every property, which is most of a resource's cost in the program.
-    const { stackTraceLimit } = Error;
-    Error.stackTraceLimit = 1;
+    const restoreStackTraces = shortenStackTraces();
     try {
       super(tokenOf(type), name, props, optionsFor(type, opts, provider));
     } finally {
-      Error.stackTraceLimit = stackTraceLimit;
+      restoreStackTraces();
     }
 
     const context = describeContext(this, { type, name, args: { ...args }, opts, provider });

@@ -1,11 +1,10 @@
 import { setImmediate, setTimeout } from "node:timers/promises";
 import type { Upcoming } from "../cloud";
 
-// The engine checks resources one at a time, and a burst of them in any order. So the first one, which carries the list,
-// gets a head start. It also starts the provider process while the others are still being serialized.
+// The engine checks resources one at a time, and a burst of them only roughly in order. So the first few carry the list,
+// and get a head start. As many again are spread over the rest, for `--target`. On all, it would grow quadratically.
+const CARRIERS = 8;
 const HEAD_START_MS = 60;
-// A sample carries it too, in case the first is overtaken or not targeted. On every resource it would grow quadratically.
-const CARRIERS = 12;
 
 const batches = new WeakMap<object, Upcoming[]>();
 
@@ -16,6 +15,7 @@ export async function announce(connection: object, upcoming: Upcoming): Promise<
   const position = batch.push(upcoming) - 1;
   await setImmediate();
   if (batches.get(connection) === batch) batches.delete(connection);
-  if (position > 0) await setTimeout(HEAD_START_MS);
+  if (position < CARRIERS) return batch;
+  await setTimeout(HEAD_START_MS);
   return position % Math.ceil(batch.length / CARRIERS) === 0 ? batch : [];
 }
