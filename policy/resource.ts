@@ -52,7 +52,7 @@ export function resourceOf({ type, urn, props, opts, provider }: ResourceValidat
 function oursOf(type: ResourceType, urn: string, inputs: Properties): Ours | undefined {
   const args = Object.fromEntries(Object.entries(inputs).filter(([name]) => argumentsOf(type).includes(name)));
   // A resource with no plan has been refused already, and writes nothing.
-  if (!("toRemove" in inputs)) return undefined;
+  if (!("target" in inputs)) return undefined;
   try {
     const { declaration, options } = parseArguments(type, args);
     return { kind: "ours", urn, type, inputs, declaration, options, target: targetOf(type, inputs, declaration) };

@@ -93,8 +93,8 @@ async function judge(run: Run, context: Context, olds: Properties, news: Propert
 function verdictOf(context: Context, shown: Properties, forecast: Forecast, stored?: Partial<OwnInputs>): Verdict {
   const { urn, preview } = context;
   const own: OwnInputs = preview
-    ? { urn, memory: UNKNOWN, removing: UNKNOWN, forecast: asKeys(forecast) }
-    : { urn, ...stored, forecast: {} };
+    ? { urn, memory: UNKNOWN, removing: UNKNOWN, ...asKeys(forecast) }
+    : { urn, ...stored };
   const inputs = { ...shown, [OWN_KEY]: own };
   if (forecast.plan.refusals.length === 0) return { inputs };
   const failure = renderProblems(forecast.plan.refusals);

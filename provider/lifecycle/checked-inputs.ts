@@ -16,13 +16,17 @@ export function planInputs({ context, args, mask }: Subject, { plan, change, rev
   const isUnsettled = holdsUnknown(args) || plan.status !== "existing";
   // Under a saved plan, an entry whose value was unknown may be missing, but no other entry may appear.
   const mayShrink = isUnsettled || context.waitsFor === "created";
-  return {
-    target: plan.status === "unknown" ? UNKNOWN : plan.target,
+  const lists = {
     // A new target is approved as "whatever is not declared". One that could not even be named may lose nothing.
     toRemove: plan.status === "new" ? UNKNOWN : entries(change.remove, mask, mayShrink),
     toAdd: plan.pending.length || context.targetMayBeRemade ? UNKNOWN : entries(change.add, mask, mayShrink),
     toRevoke: entries(revoked, mask, mayShrink),
   };
+  // The engine walks every resource's every map at each step, so empty ones are left out. But a list that could have
+  // shrunk to nothing since the preview has to be there.
+  const standsAlone = context.waitsFor === "nothing" && context.linkedPaths.length === 0 && !context.provider;
+  const needed = Object.entries(lists).filter(([, list]) => !standsAlone || Object.keys(list).length > 0);
+  return { target: plan.status === "unknown" ? UNKNOWN : plan.target, ...Object.fromEntries(needed) };
 }
 
 // The engine crashes on a key of 16 KiB. Only a condition can be that long.

@@ -2,7 +2,7 @@
 // such keys be absent from the update, so they can hold what depends on the caller and on kept grants.
 import type { Plan } from "../plan/plan";
 import { UNKNOWN } from "../unknown";
-import { OWN_KEY, type OwnInputs, type Properties } from "./state";
+import { OWN_KEY, type Properties } from "./state";
 
 /** What a preview tells reports about a resource. Masked. */
 export interface Forecast {
@@ -21,7 +21,7 @@ export function asKeys(forecast: Forecast): Properties {
 }
 
 export function forecastIn(inputs: Properties | undefined): Forecast | undefined {
-  const keys = Object.keys((inputs?.[OWN_KEY] as OwnInputs | undefined)?.forecast ?? {});
+  const keys = Object.keys(inputs?.[OWN_KEY] ?? {}).filter((key) => /^\d+:/.test(key));
   const pieces = keys.sort((a, b) => parseInt(a) - parseInt(b)).map((key) => key.slice(key.indexOf(":") + 1));
   return pieces.length ? (JSON.parse(pieces.join("")) as Forecast) : undefined;
 }

@@ -44,14 +44,13 @@ export interface Identity {
   readonly config?: Config;
 }
 
+/** In a preview it also has the keys of `forecast.ts`. */
 export interface OwnInputs {
   readonly urn: string;
   /** A sealed `Memory`. Unknown in a preview, so that a saved plan does not bind it. */
   readonly memory?: unknown;
   /** The inline policies that the plan removes, as a secret. If the run is killed, its pending operation has them. */
   readonly removing?: unknown;
-  /** Only in a preview: see `forecast.ts`. */
-  readonly forecast?: Readonly<Record<string, unknown>>;
 }
 
 export interface OwnOutputs {

@@ -54,7 +54,7 @@ export function own(op: string, name: string, { add = [], remove = [], declares 
       outputs: { __exactIam: stored },
       retainOnDelete: old.retainOnDelete,
     },
-    new: op.startsWith("delete") ? undefined : { type, inputs: { __exactIam: { forecast } } },
+    new: op.startsWith("delete") ? undefined : { type, inputs: { __exactIam: forecast } },
   };
 }
 
