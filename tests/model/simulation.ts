@@ -12,7 +12,8 @@ type Program = Record<string, Resource>;
 
 const mask = new Mask(NO_SECRETS);
 const labelOf = (grant) => mask.label(grant).toLowerCase();
-const forever = new Promise<never>(() => undefined);
+// A new one each time, or it would keep every killed command in memory.
+const forever = () => new Promise<never>(() => undefined);
 
 /** How often each kind of event happened, so that a test can show that it reached them. */
 export const tally = { requests: 0, removals: 0, revocations: 0, refusals: 0, failures: 0, kills: 0 };
@@ -203,11 +204,11 @@ export class Simulation {
         }
         count++;
         if (isKilled) ended.resolve(undefined);
-        return isKilled ? forever : undefined;
+        return isKilled ? forever() : undefined;
       }),
       cloud.after(({ write }) => {
         if (write) notice();
-        return isKilled ? forever : undefined;
+        return isKilled ? forever() : undefined;
       }),
     ];
     const outcome = await this.wire.run(Promise.race([command(), ended.promise]));
