@@ -32,6 +32,8 @@ export class Sweep<T> {
   constructor(
     private readonly readPage: (marker: string | undefined) => Promise<Answer | undefined>,
     private readonly entriesOf: (page: Answer) => (readonly [string | undefined, T | undefined])[],
+    /** Asked again for each find, since a sweep that does not pay for a few may do so once more are wanted. */
+    private readonly pays: (wanted: number) => Promise<boolean> = () => Promise.resolve(true),
   ) {}
 
   /** Earns the sweep more pages. */
@@ -43,6 +45,7 @@ export class Sweep<T> {
   /** Undefined proves nothing: the caller has to ask for that one alone. */
   async find(name: string): Promise<T | undefined> {
     const key = name.toLowerCase();
+    if (!(await this.pays(this.wanted))) return undefined;
     while (!this.found.has(key) && !this.over && this.pages < this.wanted / WANTED_PER_PAGE)
       await (this.turning ??= this.turnPage());
     return this.found.get(key);
@@ -68,14 +71,14 @@ export class BulkReads {
     public available: boolean,
   ) {}
 
-  /** A sweep that finds nothing if the account is too large for it to pay. */
-  principals(kind: PrincipalKind, wanted: number): Sweep<Holdings> {
+  /** A sweep that finds nothing while the account is too large for it to pay. */
+  principals(kind: PrincipalKind): Sweep<Holdings> {
     const { noun } = principalKinds[kind];
-    const pays = this.pays(`${noun}s`, wanted);
     return new Sweep(
-      async (marker) => ((await pays) ? this.page(noun, marker) : undefined),
+      (marker) => this.page(noun, marker),
       (page) =>
         ((page[`${noun}DetailList`] ?? []) as Detail[]).map((entry) => [entry[`${noun}Name`], holdingsOf(entry)]),
+      (wanted) => this.pays(`${noun}s`, wanted),
     );
   }
 

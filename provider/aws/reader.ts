@@ -40,10 +40,14 @@ export class Reader {
   }
 
   prefetch(announced: readonly Wanted[]): void {
-    // A batch is announced many times over, and what we have written since needs no second plan.
-    const batch = announced.filter(({ principal }) => !this.lastWrites.has(idOf(principal)));
+    const batch = this.unwritten(announced);
     this.considerSweep(batch);
     for (const wanted of batch) for (const list of wanted.lists) void this.shared(wanted, list);
+  }
+
+  /** A batch is announced many times over, and what we have written since needs no second plan. */
+  unwritten(announced: readonly Wanted[]): Wanted[] {
+    return announced.filter(({ principal }) => !this.lastWrites.has(idOf(principal)));
   }
 
   /** Shares nothing. It takes one round trip, unless an inline policy has appeared since the last read. */
@@ -109,7 +113,7 @@ export class Reader {
       const earlier = [...this.singles[kind]].filter(([, began]) => began >= since).map(([id]) => id);
       const count = new Set([...earlier, ...unserved.map(({ principal }) => idOf(principal))]).size;
       if (count < WORTH_A_SWEEP) continue;
-      this.sweeps.set(kind, this.bulk.principals(kind, count).want(count));
+      this.sweeps.set(kind, this.bulk.principals(kind).want(count));
       this.singles[kind].clear();
     }
   }

@@ -65,7 +65,7 @@ export class Reviewer {
    */
   private takeComing(need: "paths" | "policies"): Wanted[] {
     if (++this.misses[need] < 2) return [];
-    const coming = [...this.coming[need].values()];
+    const coming = this.reader.unwritten([...this.coming[need].values()]);
     this.coming[need].clear();
     return coming;
   }

@@ -149,6 +149,15 @@ describe("reading AWS", () => {
       );
     });
 
+    it("starts once it pays, when roles come one by one in an account that is too large for the first few", async () => {
+      const program = fleet(100);
+      for (const name of numbered("bystander", 900)) cloud.aws.putRole(name);
+      for (const resource of Object.values(program)) resource.context = { upcoming: [] };
+      await previewsEverySwap(program);
+      assert.equal(countOf(cloud, BULK), 1);
+      assert.ok(countOf(cloud, "ListRolePolicies") <= 20);
+    });
+
     it("serves a refresh", async () => {
       passed(await stack.up(fleet(100, () => B)));
       cloud.aws.attach("role/r99", C);
