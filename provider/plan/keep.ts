@@ -1,20 +1,17 @@
 import type { Grant } from "./grant";
 
-/** Google grants to leave alone. Every field that is given must match; `*` stands for any text. */
-export interface GcpKeepRule {
+/** Grants to leave alone, with the fields of one cloud. `*` stands for any text. */
+export interface KeepRule {
+  /** Google: every field that is given must match. */
   readonly role?: string;
-  readonly member?: string;
   readonly conditionTitle?: string;
+  /** A Google member, or a user in an AWS group. */
+  readonly member?: string;
+  /** AWS: a rule has exactly one field. */
+  readonly managedPolicyArn?: string;
+  readonly inlinePolicy?: string;
+  readonly group?: string;
 }
-
-/** AWS grants to leave alone, by ARN or name; `*` stands for any text. */
-export type AwsKeepRule =
-  | { readonly managedPolicyArn: string }
-  | { readonly inlinePolicy: string }
-  | { readonly group: string }
-  | { readonly member: string };
-
-export type KeepRule = GcpKeepRule & { readonly [field in "managedPolicyArn" | "inlinePolicy" | "group"]?: string };
 
 export function keptBy(rules: readonly KeepRule[]): (grant: Grant) => boolean {
   return (grant) => rules.some((rule) => covers(rule, grant));
