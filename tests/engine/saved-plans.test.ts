@@ -58,6 +58,23 @@ describe("a saved plan", () => {
     }
   });
 
+  for (const next of ["ann", "bob"]) {
+    it(`stops at a grant that comes back as the stored plan has it, with ${next} declared next`, async () => {
+      const program = (...names: string[]) =>
+        `new iam.gcp.Binding("viewers", { resource, role: "roles/viewer", members: ${JSON.stringify(names.map(user))} });`;
+      scene.grant("viewer", "ann");
+      scene.grant("viewer", "oncall");
+      const stack = await scene.stack(program("ann"), { env });
+      succeeded(await stack.up("--skip-preview"));
+
+      await save(stack.program(program("ann", next)));
+      scene.grant("viewer", "oncall");
+      scene.cloud.clearRequests();
+      assert.match(failed(await apply(stack)), /user:oncall@example.com/);
+      scene.assertNoWrite();
+    });
+  }
+
   it("stops at an unseen removal beside an unknown value, and at an inline policy that was edited", async () => {
     scene.cloud.aws.putRole("job", { inlinePolicies: { debug: allow("s3:Get*") } });
     const stack = await scene.stack(
